@@ -1,0 +1,58 @@
+"""Surrogate models and sensitivity analysis for slow simulation codes."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from surrolab.core.errors import InputError, Notice, Stopped
+    from surrolab.core.extension import Basis, Criterion, Index, Kernel, hookimpl
+    from surrolab.core.handle import Handle
+    from surrolab.core.inputs.space import read_space
+    from surrolab.core.model.estimator import Kriging
+    from surrolab.core.options import option
+    from surrolab.core.runs.reader import read_table
+    from surrolab.functions import load_model, parameters, save_model, sensitivity, validate
+
+# Each name is imported when first used, so that `surrolab --help` need not wait for pandas.
+_HOMES = {
+    "core.errors": ["InputError", "Notice", "Stopped"],
+    "core.extension": ["Basis", "Criterion", "Index", "Kernel", "hookimpl"],
+    "core.handle": ["Handle"],
+    "core.inputs.space": ["read_space"],
+    "core.model.estimator": ["Kriging"],
+    "core.options": ["option"],
+    "core.runs.reader": ["read_table"],
+    "functions": ["load_model", "parameters", "save_model", "sensitivity", "validate"],
+}
+
+__all__ = [
+    "Basis",
+    "Criterion",
+    "Handle",
+    "Index",
+    "InputError",
+    "Kernel",
+    "Kriging",
+    "Notice",
+    "Stopped",
+    "hookimpl",
+    "load_model",
+    "option",
+    "parameters",
+    "read_space",
+    "read_table",
+    "save_model",
+    "sensitivity",
+    "validate",
+]
+
+
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"surrolab.{home}"), name)
+    raise AttributeError(f"module 'surrolab' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

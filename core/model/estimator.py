@@ -1,0 +1,175 @@
+"""Models as Python users meet them: scikit-learn's protocol, without its import time."""
+
+import inspect
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from surrolab.core import wording
+from surrolab.core.arrays import Array, Mask
+from surrolab.core.errors import InputError, warn
+from surrolab.core.handle import Handle
+from surrolab.core.model.kriging.recipe import KrigingRecipe
+from surrolab.core.model.predictor import Forecast, Recipe
+from surrolab.core.model.scores import HeldOut
+from surrolab.core.model.surrogate import Surrogate
+from surrolab.core.runs.runs import Runs, read_outputs
+
+
+class NotFittedError(InputError, AttributeError):
+    """The model was used before `fit`."""
+
+
+class Estimator:
+    """A subclass names its `Recipe`, whose options become the arguments of its constructor."""
+
+    recipe_type: ClassVar[type[Recipe]]
+
+    def __init_subclass__(cls) -> None:
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        fields = cls.recipe_type.model_fields
+        parameters = [inspect.Parameter(name, kind, default=fields[name].default) for name in fields]
+        signature = inspect.Signature([inspect.Parameter("self", kind), *parameters])
+
+        def __init__(*args: Any, **options: Any) -> None:
+            given = signature.bind(*args, **options)
+            given.apply_defaults()
+            vars(given.arguments.pop("self")).update(given.arguments)
+
+        __init__.__signature__ = signature  # type: ignore[attr-defined]
+        cls.__init__ = __init__  # type: ignore[method-assign]
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        """Only stores the options; `fit` checks them."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.recipe_type.model_fields}
+
+    def set_params(self, **options: Any) -> Self:
+        for name in options.keys() - self.get_params().keys():
+            hint = wording.suggestion(name, self.get_params())
+            raise InputError(f"{name}: there is no such option. {hint}")
+        vars(self).update(options)
+        return self
+
+    def __repr__(self) -> str:
+        fields = self.recipe_type.model_fields
+        shown = {name: repr(value) for name, value in self.get_params().items()}
+        changed = (f"{name}={text}" for name, text in shown.items() if text != repr(fields[name].default))
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, RegressorTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="regressor",
+            target_tags=TargetTags(required=True, multi_output=True),
+            regressor_tags=RegressorTags(),
+            input_tags=InputTags(allow_nan=True, string=True),
+        )
+
+    def recipe(self) -> Recipe:
+        """The options, checked."""
+        return self.recipe_type.parse(self.get_params())
+
+    def fit(self, X: Any, y: Any, noise_variance: Any = None, handle: Handle | None = None) -> Self:
+        """Fit one output or a table of them. `noise_variance`, if known, is shaped like `y`."""
+        runs = Runs.of(X, y, noise_variance)
+        self._adopt(Surrogate.fit(self.recipe(), runs, handle or Handle()), OutputShape(y))
+        if isinstance(X, pd.DataFrame):
+            self.feature_names_in_ = np.array(runs.input_names, dtype=object)
+        else:
+            vars(self).pop("feature_names_in_", None)
+        warn(self.notices_)
+        return self
+
+    def _adopt(self, surrogate: Surrogate, shape: "OutputShape") -> None:
+        self.surrogate_, self._shape = surrogate, shape
+        self.n_features_in_ = len(surrogate.runs.inputs)
+        self.notices_ = surrogate.notices
+
+    @classmethod
+    def wrapping(cls, surrogate: Surrogate) -> "Estimator":
+        """The fitted estimator of a model that a project kept."""
+        kinds = {kind.recipe_type: kind for kind in Estimator.__subclasses__()}
+        estimator = kinds[type(surrogate.recipe)](**dict(surrogate.recipe))
+        y = pd.DataFrame(columns=list(surrogate.runs.outputs))
+        estimator._adopt(surrogate, OutputShape(y.squeeze(axis="columns")))
+        return estimator
+
+    def fitted(self) -> Surrogate:
+        if not hasattr(self, "surrogate_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit(X, y).")
+        return self.surrogate_
+
+    def _cases(self, X: Any) -> Array:
+        x = self.fitted().encode(X)
+        warn(self.surrogate_.cautions(x), depth=2)
+        return x
+
+    def _answer(self, values: Array, X: Any) -> Any:
+        return self._shape.give(values, self.surrogate_.runs.outputs, X)
+
+    def predict(self, X: Any, return_std: bool = False, *, noise: bool = True) -> Any:
+        """The prediction, shaped like `y`, and with `return_std` its standard deviation.
+
+        That is for a new run. With `noise=False` it is for the smooth response under the noise.
+        """
+        x = self._cases(X)
+        if not return_std:
+            return self._answer(self.surrogate_.mean(x), X)
+        forecast = self.surrogate_.forecast(x, 0.95, noise=noise)
+        return self._answer(forecast.mean, X), self._answer(forecast.sd, X)
+
+    def predict_interval(self, X: Any, level: float = 0.95, *, noise: bool = True) -> Any:
+        """The bounds that hold a new run with probability `level`."""
+        x = self._cases(X)
+        forecast = self.surrogate_.forecast(x, level, noise=noise)
+        return self._answer(forecast.low, X), self._answer(forecast.high, X)
+
+    def outside(self, X: Any) -> Mask:
+        """For each row, whether some input lies beyond the range of the runs."""
+        return self.fitted().outside(self.fitted().encode(X)).any(axis=1)
+
+    def sample_paths(self, X: Any, count: int = 1, conditional: bool = True, seed: int = 0) -> Array:
+        """Random functions at `X`: rows × paths, and × outputs if `y` was a table.
+
+        Conditional paths agree with the runs. The others only share their trend and texture.
+        """
+        x = self._cases(X)
+        paths = self.surrogate_.paths(x, count, seed, conditional=conditional)
+        return paths[..., 0] if self._shape.is_vector else paths
+
+    def score(self, X: Any, y: Any) -> float:
+        """Q² on these runs, averaged over the outputs."""
+        means = self.fitted().mean(self.fitted().encode(X))
+        scores = []
+        for observed, mean in zip(read_outputs(y)[1].T, means.T, strict=True):
+            rows = np.flatnonzero(np.isfinite(observed + mean))
+            scores.append(HeldOut(rows, observed[rows], Forecast(*[mean[rows]] * 4)).q2)
+        return float(np.mean(scores))
+
+
+class OutputShape:
+    """Remembers how `y` was given, to answer in the same way."""
+
+    def __init__(self, y: Any) -> None:
+        self.is_table = isinstance(y, pd.DataFrame | dict)
+        self.is_vector = not self.is_table and np.asarray(y).ndim == 1
+
+    def give(self, values: Array, outputs: tuple[str, ...], X: Any) -> Any:
+        if self.is_table:
+            index = X.index if isinstance(X, pd.DataFrame) else None
+            return pd.DataFrame(values, index=index, columns=list(outputs))
+        return values[:, 0] if self.is_vector else values
+
+
+class Kriging(Estimator):
+    """A Gaussian-process model of one or many outputs, in the user's own units.
+
+    docs/reference.md lists the options. A kernel or a trend with options of its own is given as
+    `kernel={"name": "power-exponential", "power": 1.5}`.
+    """
+
+    recipe_type = KrigingRecipe

@@ -1,0 +1,1 @@
+"""Kriging. docs/kriging.md gives the formulas and the notation."""

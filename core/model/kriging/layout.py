@@ -1,0 +1,114 @@
+"""The vector that the search moves: [ln ρ | kernel shape | level parameters | ln τ]."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from surrolab.core.arrays import Array
+from surrolab.core.extension import Kernel
+from surrolab.core.model.kriging.correlation import Correlation, Product, Radial
+from surrolab.core.model.kriging.levels import LEVEL_MODELS
+from surrolab.core.options import Chosen
+
+Form = Literal["radial", "product", "isotropic"]
+
+# Lower bound, usual value, upper bound
+_RHO = (1e-4, 1.0, 1e2)
+_TAU = (1e-12, 1e-2, 1e2)
+_INVERSE_VARIANCE = (1e-10, 1.0, 1e6)  # what τ stands for when the noise is known
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A parameter that the user has fixed keeps its place, with equal bounds."""
+
+    kernel: Chosen[Kernel]
+    form: Form
+    inputs: int  # numeric ones
+    level_counts: tuple[int, ...]
+    level_model: str
+    known_noise: bool
+    fixed_rho: tuple[float, ...] | None
+    fixed_tau: float | None
+
+    @property
+    def scales(self) -> int:
+        return min(self.inputs, 1) if self.form == "isotropic" else self.inputs
+
+    @cached_property
+    def shapes(self) -> int:
+        if self.kernel.shape is None or len(self.kernel.shape_values()):
+            return 0
+        return self.inputs if self.form == "product" else min(self.inputs, 1)
+
+    @cached_property
+    def level_slices(self) -> list[slice]:
+        sizes = [len(LEVEL_MODELS[self.level_model].ranges(count)) for count in self.level_counts]
+        ends = self.scales + self.shapes + np.cumsum(sizes, dtype=int)
+        return [slice(end - size, end) for end, size in zip(ends, sizes, strict=True)]
+
+    @cached_property
+    def _ranges(self) -> Array:
+        if self.fixed_rho is None:
+            rho = [_RHO] * self.scales
+        else:
+            rho = [(value, value, value) for value in self.fixed_rho[: self.scales]]
+        tau = _INVERSE_VARIANCE if self.known_noise else _TAU
+        if self.fixed_tau is not None:
+            tau = (max(self.fixed_tau, 1e-100),) * 3
+        shape = self.kernel.shape
+        shapes = [(shape.low, shape.start, shape.high)] * self.shapes if shape else []
+        model = LEVEL_MODELS[self.level_model]
+        levels = [each for count in self.level_counts for each in model.ranges(count)]
+        ranges = np.array([*rho, *shapes, *levels, tau])
+        logarithmic = [*range(self.scales), -1]
+        ranges[logarithmic] = np.log(ranges[logarithmic])
+        return ranges.T
+
+    @property
+    def low(self) -> Array:
+        return self._ranges[0]
+
+    @property
+    def high(self) -> Array:
+        return self._ranges[2]
+
+    @property
+    def reach(self) -> Array:
+        """The longest step over which J is still close to quadratic."""
+        reach = np.minimum((self.high - self.low) / 6, 2).clip(0.1)
+        reach[-1] = 4
+        return reach
+
+    def guess(self, scales_across: float, tau: float) -> Array:
+        """A start at which so many length scales span the diagonal of the domain."""
+        guess = self._ranges[1].copy()
+        guess[: self.scales] = math.log(scales_across / math.sqrt(max(self.inputs, 1)))
+        if not self.known_noise:
+            guess[-1] = math.log(tau)
+        return guess.clip(self.low, self.high)
+
+    def rho(self, parameters: Array) -> Array:
+        rho = np.exp(parameters[: self.scales])
+        return rho.repeat(self.inputs) if self.form == "isotropic" else rho
+
+    def correlation(self, parameters: Array) -> Correlation:
+        kernel = self.kernel
+        if self.shapes:
+            kernel = kernel.with_shape(parameters[self.scales : self.scales + self.shapes])
+        tables = tuple(
+            LEVEL_MODELS[self.level_model].table(count, parameters[part])
+            for count, part in zip(self.level_counts, self.level_slices, strict=True)
+        )
+        form = Product if self.form == "product" else Radial
+        return form(kernel, self.rho(parameters), tables, free_shape=bool(self.shapes))
+
+    def tie(self, derivatives: Array) -> Array:
+        """From a derivative for each input's ρ to one for each parameter."""
+        if self.scales == self.inputs:
+            return derivatives
+        shared = derivatives[: self.inputs].sum(axis=0, keepdims=True)
+        return np.concatenate([shared, derivatives[self.inputs :]])

@@ -1,0 +1,80 @@
+"""Correlations between the levels of a categorical input."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from surrolab.core.arrays import Array
+
+
+class LevelTable(NamedTuple):
+    correlation: Array  # T[a, b]
+    log_slopes: Array  # d ln T[a, b] by each parameter
+
+
+class LevelModel(Protocol):
+    def ranges(self, levels: int) -> list[tuple[float, float, float]]:
+        """The lower bound, start and upper bound of each parameter."""
+
+    def table(self, levels: int, parameters: Array) -> LevelTable: ...
+
+    def names(self, levels: Sequence[str]) -> list[str]:
+        """What users call each parameter."""
+
+    def natural(self, levels: int, parameter: Array) -> Array:
+        """A parameter as users read it; increasing."""
+
+
+class Exchangeable:
+    """One correlation c between any two levels. The parameter is the logit of c in its range."""
+
+    def ranges(self, levels: int) -> list[tuple[float, float, float]]:
+        return [(-8.0, 2.0, 23.0)]
+
+    def table(self, levels: int, parameters: Array) -> LevelTable:
+        c = self.natural(levels, parameters)[0] or 1e-100  # the logarithm needs c ≠ 0
+        log_slope = (1 - c) / (1 + np.exp(-parameters[0])) / c
+        differ = 1 - np.eye(levels)
+        return LevelTable(np.where(differ, c, 1.0), log_slope * differ[None])
+
+    def names(self, levels: Sequence[str]) -> list[str]:
+        return ["correlation between levels"]
+
+    def natural(self, levels: int, parameter: Array) -> Array:
+        return 1 - levels / (levels - 1) / (1 + np.exp(parameter))
+
+
+class Latent:
+    """exp(−‖z_a − z_b‖²) for levels at points z of a plane, with z_1 = 0 and z_2 on the axis."""
+
+    def ranges(self, levels: int) -> list[tuple[float, float, float]]:
+        # On a circle, no two levels start at the same point, where their slopes would vanish.
+        circle = 0.25 * (np.exp(2j * np.pi * np.arange(levels) / levels) - 1)
+        circle *= abs(circle[1]) / circle[1]
+        starts = circle.view(float)[self._free(levels)]
+        return [(-3.0, start, 3.0) for start in starts]
+
+    def table(self, levels: int, parameters: Array) -> LevelTable:
+        free = self._free(levels)
+        z = np.zeros((levels, 2))
+        z.flat[free] = parameters
+        gaps = z[:, None] - z
+        slopes = np.zeros((len(free), levels, levels))
+        for slope, position in zip(slopes, free, strict=True):
+            level, axis = divmod(position, 2)
+            slope[level] = slope[:, level] = -2 * gaps[level, :, axis]
+        return LevelTable(np.exp(-(gaps**2).sum(axis=-1)), slopes)
+
+    def names(self, levels: Sequence[str]) -> list[str]:
+        return [f"{'uv'[at % 2]} of {levels[at // 2]}" for at in self._free(len(levels))]
+
+    def natural(self, levels: int, parameter: Array) -> Array:
+        return parameter
+
+    @staticmethod
+    def _free(levels: int) -> list[int]:
+        return [2, *range(4, 2 * levels)]
+
+
+LEVEL_MODELS: dict[str, LevelModel] = {"exchangeable": Exchangeable(), "latent": Latent()}

@@ -1,0 +1,94 @@
+"""The correlation matrix of the sites and its derivatives, in two n×n arrays whatever d is."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from surrolab.core.arrays import Array
+from surrolab.core.model.kriging.correlation import BLOCK, Correlation, Radial
+from surrolab.core.model.kriging.points import Points
+from surrolab.core.numerics import lapack
+
+
+class CorrelationMatrix:
+    """Work space, filled again at each step of a search. Only upper triangles are touched."""
+
+    def __init__(self, points: Points, *, with_slopes: bool) -> None:
+        self._points = points
+        self.values = np.zeros((len(points), len(points)))
+        self._slope = np.zeros(self.values.shape) if with_slopes else None
+
+    def fill(self, correlation: Correlation, nugget: Array) -> None:
+        """Set `values` to R + diag(nugget)."""
+        self._correlation = correlation
+        self._placed = placed = correlation.place(self._points)
+        for rows, columns in self._panels(correlation.layers):
+            a, b = placed[rows], placed[columns]
+            if self._slope is not None and isinstance(correlation, Radial):
+                block = correlation.with_slope(a, b)
+                self.values[rows, columns], self._slope[rows, columns] = block
+            else:
+                self.values[rows, columns] = correlation.between(a, b)
+        np.add(nugget, 1, out=lapack.diagonal(self.values))
+
+    def derivatives(self, vectors: Array, weights: Array | None = None) -> tuple[Array, Array]:
+        """For each parameter a: (dR/da) v for each row v, and the sum of weights ∘ dR/da.
+
+        The first has the shape parameters × vectors × n. `weights` is symmetric, and can be given
+        only once after each `fill`; without it the sums are zero.
+        """
+        correlation = self._correlation
+        if not isinstance(correlation, Radial):
+            return self._pair_by_pair(vectors, weights)
+        products, sums = self._by_radial_scales(vectors, weights)
+        if correlation.tables or correlation.free_shape:
+            more_products, more_sums = self._pair_by_pair(vectors, weights)
+            return np.concatenate([products, more_products]), np.append(sums, more_sums)
+        return products, sums
+
+    def _by_radial_scales(self, vectors: Array, weights: Array | None) -> tuple[Array, Array]:
+        """Expanding (z_a − z_b)² turns the sums over pairs into products with the one matrix A."""
+        assert self._slope is not None
+        d, n = len(self._correlation.rho), len(self._points)
+        z = self._placed.z[:d]
+        powers = np.concatenate([np.ones((1, n)), z, z * z])
+        squares = powers[d + 1 :]
+        lapack.diagonal(self._slope)[:] = 0
+
+        features = powers[:, None] * vectors
+        moments = lapack.multiply(self._slope, features.reshape(-1, n)).reshape(features.shape)
+        products = squares[:, None] * moments[0] - 2 * z[:, None] * moments[1 : d + 1]
+        products += moments[d + 1 :]
+        if weights is None:
+            return products, np.zeros(d)
+
+        self._slope *= weights
+        moments = lapack.multiply(self._slope, powers[: d + 1])
+        return products, 2 * (squares @ moments[0] - np.einsum("ij,ij->i", z, moments[1:]))
+
+    def _pair_by_pair(self, vectors: Array, weights: Array | None) -> tuple[Array, Array]:
+        correlation, placed = self._correlation, self._placed
+        products = sums = np.empty(0)
+        for rows, columns in self._panels(correlation.layers):
+            values, slopes = correlation.with_log_slopes(placed[rows], placed[columns])
+            if rows.start == 0:
+                products, sums = np.zeros((len(slopes), *vectors.shape)), np.zeros(len(slopes))
+            height = len(values)
+            values[:, :height] *= _ABOVE_DIAGONAL[:height, :height]
+            slopes *= values
+            products[:, :, rows] += (slopes @ vectors[:, columns].T).mT
+            products[:, :, columns] += vectors[:, rows] @ slopes
+            if weights is not None:
+                sums += slopes.reshape(len(slopes), -1) @ weights[rows, columns].ravel()
+        return products, 2 * sums
+
+    def _panels(self, layers: int) -> Iterator[tuple[slice, slice]]:
+        """Bands of rows that together cover the upper triangle."""
+        n, start = len(self._points), 0
+        while start < n:
+            height = min(max(BLOCK // (layers * (n - start)), 4), len(_ABOVE_DIAGONAL))
+            yield slice(start, start + height), slice(start, n)
+            start += height
+
+
+_ABOVE_DIAGONAL = np.triu(np.ones((128, 128)), 1)

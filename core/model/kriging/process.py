@@ -1,0 +1,106 @@
+"""A fitted kriging model of one output, and its predictions."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from surrolab.core.arrays import Array, Integers
+from surrolab.core.model.kriging import paths
+from surrolab.core.model.kriging.likelihood import Problem, Solution
+from surrolab.core.model.kriging.points import Domain
+from surrolab.core.model.kriging.posterior import Posterior
+from surrolab.core.model.predictor import Forecast
+from surrolab.core.numerics import threads
+
+
+class _Normal(NamedTuple):
+    mean: Array
+    sd: Array
+
+
+@dataclass(frozen=True)
+class Process:
+    """Holds no n×n array until an error bar is asked for."""
+
+    domain: Domain
+    centre: float  # the engine sees (y − centre) / scale
+    scale: float
+    problem: Problem
+    solution: Solution
+    precision: Array  # the diagonal of Q
+    site: Integers  # of each run
+    y: Array
+    variances: Array | None
+    calibrated: bool
+    notices: tuple[str, ...]
+    kind: Literal["kriging"] = "kriging"
+
+    @property
+    def description(self) -> str:
+        layout = self.problem.layout
+        return f"{layout.kernel.name} ({layout.form}), {self.problem.trend.basis.name} trend"
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        return Posterior(self.problem, self.solution)
+
+    @property
+    def noise_variance(self) -> float:
+        """σ²τ, on the engine's scale. Nothing is known of a new run's if the user gave them."""
+        layout = self.problem.layout
+        if layout.known_noise or layout.fixed_tau == 0:
+            return 0.0
+        return self.solution.variance * math.exp(self.solution.parameters[-1])
+
+    def mean(self, x: Array) -> Array:
+        return self.centre + self.scale * self.posterior.mean(self.domain.points(x))
+
+    def forecast(self, x: Array, level: float, noise: bool | Array) -> Forecast:
+        mean, mse = self.posterior.mean_and_mse(self.domain.points(x))
+        return self._with_interval(*self._in_user_units(mean, mse, noise), level)
+
+    def left_out(self, level: float) -> Forecast:
+        return self._with_interval(*self._left_out(), level)
+
+    def paths(self, x: Array, count: int, rng: np.random.Generator, conditional: bool) -> Array:
+        with threads.blas():
+            drawn = paths.draw(self.posterior, self.domain.points(x), count, rng, conditional)
+        return self.centre + self.scale * drawn
+
+    def _left_out(self) -> _Normal:
+        """e = γ/Q_ii with variance σ²/Q_ii (Dubrule 1983). Replicates leave together."""
+        sites, solution = self.problem.sites, self.solution
+        mean = sites.y - solution.gamma / self.precision
+        nugget = math.exp(solution.parameters[-1]) * sites.noise
+        mse = solution.variance * (1 / self.precision - nugget).clip(0)
+        noise = True if self.variances is None else self.variances
+        return self._in_user_units(mean[self.site], mse[self.site], noise)
+
+    def _in_user_units(self, mean: Array, mse: Array, noise: bool | Array) -> _Normal:
+        if isinstance(noise, np.ndarray):
+            mse = mse + noise / self.scale / self.scale
+        elif noise:
+            mse = mse + self.noise_variance
+        return _Normal(self.centre + self.scale * mean, self.scale * np.sqrt(mse))
+
+    def _with_interval(self, mean: Array, sd: Array, level: float) -> Forecast:
+        factor = self._calibrated_factor(level) if self.calibrated else self.student_factor(level)
+        half = factor * sd if factor < math.inf else np.full(len(sd), math.inf)
+        return Forecast(mean, sd, mean - half, mean + half)
+
+    def student_factor(self, level: float) -> float:
+        """Standard errors to half an interval: t(n − q), with σ² rescaled to its REML value."""
+        from scipy.special import stdtrit  # slow to import
+
+        sites = self.problem.sites
+        freedom = len(sites) + sites.replicates - len(self.problem.trend)
+        return float(stdtrit(freedom, (1 + level) / 2)) * math.sqrt(self.problem.freedom / freedom)
+
+    def _calibrated_factor(self, level: float) -> float:
+        mean, sd = self._left_out()
+        errors = np.sort(np.abs(self.y - mean)[sd > 0] / sd[sd > 0])
+        rank = math.ceil(level * (len(errors) + 1))
+        return float(errors[rank - 1]) if rank <= len(errors) else math.inf

@@ -1,0 +1,129 @@
+"""How well one output was predicted on unseen runs: in figures, and in plain words."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any, Literal
+
+import numpy as np
+
+from surrolab.core.arrays import Array, Integers
+from surrolab.core.model.predictor import Forecast
+from surrolab.core.runs.columns import varies
+
+LEVEL = 0.95
+
+Grade = Literal["Excellent", "Good", "Fair", "Poor", "Unusable", "Undefined"]
+
+_LEAST_Q2: dict[Grade, float] = {"Excellent": 0.99, "Good": 0.9, "Fair": 0.7, "Poor": 0.3}
+_ADVICE: dict[Grade, str] = {
+    "Fair": "Enough to rank the inputs; more runs would sharpen its predictions.",
+    "Poor": "Read it as a rough guide. More runs, fewer inputs, or the logarithm of a skewed "
+    "output would help.",
+    "Unusable": "Check that no input is missing, and add runs.",
+}
+
+
+def grade(q2: float) -> Grade:
+    if math.isnan(q2):
+        return "Undefined"
+    return next((name for name, least in _LEAST_Q2.items() if q2 >= least), "Unusable")
+
+
+def percent(share: float) -> str:
+    """Rounded down, with the decimals needed to tell a good score from a perfect one."""
+    decimals = 0 if share < 0.99 else 1 if share < 0.999 else 2
+    return f"{math.floor(share * 10 ** (decimals + 2) + 1e-9) / 10**decimals:.{decimals}f}%"
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The residuals of all folds, pooled."""
+
+    rows: Integers
+    observed: Array
+    forecast: Forecast
+
+    @property
+    def residuals(self) -> Array:
+        return self.observed - self.forecast.mean
+
+    @property
+    def standardised(self) -> Array:
+        """The residuals in standard deviations, infinite where a certain prediction missed."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(self.residuals == 0, 0, self.residuals / self.forecast.sd)
+
+    @property
+    def is_scored(self) -> bool:
+        return len(self.rows) > 1 and bool(varies(self.observed.min(), self.observed.max()))
+
+    @property
+    def rmse(self) -> float:
+        return _root_mean_square(self.residuals)
+
+    @property
+    def q2(self) -> float:
+        if not self.is_scored:
+            return math.nan
+        return 1 - (self.rmse / _root_mean_square(self.observed - self.observed.mean())) ** 2
+
+    @property
+    def inside(self) -> np.ndarray:
+        return (self.forecast.low <= self.observed) & (self.observed <= self.forecast.high)
+
+    @property
+    def coverage(self) -> float:
+        return float(self.inside.mean()) if self.is_scored else math.nan
+
+    def coverage_curve(self) -> tuple[Array, Array]:
+        """Nominal levels, and the share of runs that normal intervals of each level hold."""
+        levels = np.arange(0.0025, 1, 0.005)
+        widths = [NormalDist().inv_cdf((1 + level) / 2) for level in levels]
+        held = np.searchsorted(np.sort(np.abs(self.standardised)), widths, side="right")
+        return levels, held / len(self.rows)
+
+    def normal_quantiles(self) -> Array:
+        """For each run, where its standardised residual would lie if they were normal."""
+        ranks = self.standardised.argsort().argsort()
+        return np.array([NormalDist().inv_cdf(share) for share in (ranks + 0.5) / len(ranks)])
+
+    def scores(self) -> dict[str, Any]:
+        pva = iae = math.nan
+        if self.is_scored:
+            with np.errstate(divide="ignore"):
+                pva = abs(float(np.log(np.mean(self.standardised**2))))
+            iae = float(np.abs(np.subtract(*self.coverage_curve())).mean())
+        return {
+            "q2": self.q2,
+            "rmse": self.rmse,
+            "coverage": self.coverage,
+            "pva": pva,
+            "iae": iae,
+            "runs": len(self.rows),
+            "grade": grade(self.q2),
+            "verdict": self.verdict,
+        }
+
+    @property
+    def verdict(self) -> str:
+        name = grade(self.q2)
+        if name == "Undefined":
+            return "Q² is undefined: this output does not vary over the runs that were checked."
+        found = f"predicts {percent(self.q2)} of the variation"
+        if name == "Unusable":
+            found = "predicts hardly better than the mean"
+        sentences = [f"{name}: {found} on runs that it has not seen.", self._about_intervals()]
+        if len(self.rows) < 20:
+            sentences.append(f"With only {len(self.rows)} runs, these scores are uncertain.")
+        return " ".join([*sentences, _ADVICE.get(name, "")]).strip()
+
+    def _about_intervals(self) -> str:
+        chance = 2 * math.sqrt(LEVEL * (1 - LEVEL) / len(self.rows))
+        too_narrow = self.coverage < LEVEL - max(chance, 0.05)
+        remark = ", so they are too narrow" if too_narrow else ""
+        return f"Its {LEVEL:.0%} intervals hold {self.coverage:.0%} of them{remark}."
+
+
+def _root_mean_square(values: Array) -> float:
+    return math.hypot(*values.tolist()) / math.sqrt(len(values)) if len(values) else math.nan

@@ -1,0 +1,162 @@
+"""A fitted model of every output of a table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+from pydantic import Discriminator
+
+from surrolab.core import wording
+from surrolab.core.arrays import Array, Mask
+from surrolab.core.errors import InputError
+from surrolab.core.handle import Handle
+from surrolab.core.model.kriging.process import Process
+from surrolab.core.model.predictor import Constant, Forecast, Predictor, Recipe
+from surrolab.core.numerics import threads
+from surrolab.core.options import Chosen
+from surrolab.core.runs import columns
+from surrolab.core.runs.runs import Runs, Sample, as_table, gaps, numbered
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Smaller fits mostly wait for the GIL. Larger ones are better served by BLAS's own threads,
+# which need the memory of one fit only.
+_SIDE_BY_SIDE = range(120, 3000)
+
+
+def for_each(
+    work: Callable[[Item], Result], items: Sequence[Item], runs: Runs, handle: Handle
+) -> list[Result]:
+    """Do work whose cost is that of a fit to these runs, and count it on the handle."""
+
+    def counted(item: Item) -> Result:
+        result = work(item)
+        handle.advance()
+        return result
+
+    most = len(items) if len(runs.x) in _SIDE_BY_SIDE else 1
+    return threads.side_by_side(counted, items, most=most, handle=handle)
+
+
+def fit_output(recipe: Recipe, sample: Sample, handle: Handle) -> Predictor:
+    if len(sample.y) < 3:
+        usable = wording.count(len(sample.y), "usable run")
+        raise InputError(f"Too few runs: '{sample.output}' has {usable}, and a model needs 3.")
+    if not columns.varies(sample.y.min(), sample.y.max()):
+        return Constant(float(np.median(sample.y)), len(sample.y))
+    return recipe.fit(sample, handle)
+
+
+@dataclass(frozen=True)
+class Surrogate:
+    """Its methods take the matrix that `encode` makes, and answer with a column for each output."""
+
+    recipe: Chosen[Recipe]
+    runs: Runs
+    predictors: tuple[Annotated[Process | Constant, Discriminator("kind")], ...]
+
+    @classmethod
+    def fit(cls, recipe: Recipe, runs: Runs, handle: Handle) -> Self:
+        def fit_one(output: int) -> Any:
+            return fit_output(recipe, runs.sample(output), handle)
+
+        handle.begin("Fitting", len(runs.outputs))
+        try:
+            predictors = for_each(fit_one, range(len(runs.outputs)), runs, handle)
+        except InputError as error:  # the runs that were left out may be the cause
+            raise InputError(" ".join([str(error), *runs.notices[:3]])) from None
+        return cls(recipe, runs, tuple(predictors))
+
+    @property
+    def notices(self) -> list[str]:
+        named = zip(self.runs.outputs, self.predictors, strict=True)
+        own = ((output, notice) for output, predictor in named for notice in predictor.notices)
+        return [*self.runs.notices, *wording.by_output(own)]
+
+    def encode(self, data: Any) -> Array:
+        """New cases as a matrix of inputs: by name from a table, by position from an array."""
+        table, inputs = as_table(data), self.runs.inputs
+        if isinstance(table, pd.DataFrame):
+            names = list(table.columns)
+            found = [columns.match(each.name, names) for each in inputs]
+            fitted_unnamed = self.runs.input_names == numbered("x", len(inputs))
+            unnamed = not isinstance(data, pd.DataFrame | pd.Series | dict)
+            if not (unnamed or (fitted_unnamed and not any(found))):
+                return self._encode_by_name(table, found)
+        if table.shape[1] != len(inputs):
+            raise InputError(
+                f"The model has {wording.count(len(inputs), 'input')} "
+                f"({wording.listing(self.runs.input_names)}), but got {table.shape[1]}."
+            )
+        if isinstance(table, np.ndarray) and not any(each.levels for each in inputs):
+            return table
+        table = pd.DataFrame(table)
+        return self._encode_by_name(table, list(table.columns))
+
+    def _encode_by_name(self, table: pd.DataFrame, found: Sequence[str | None]) -> Array:
+        """An input that was constant over the runs may be absent."""
+        low, high = _range(self.runs.x[self.runs.usable.any(axis=1)])
+        needed = zip(self.runs.input_names, found, low != high, strict=True)
+        if missing := [f"'{name}'" for name, column, varies in needed if varies and column is None]:
+            raise InputError(f"The table has no column for the input {wording.listing(missing)}.")
+        encoded = [
+            np.full(len(table), constant) if name is None else columns.encode(table[name], known)
+            for known, name, constant in zip(self.runs.inputs, found, low, strict=True)
+        ]
+        return np.column_stack(encoded)
+
+    def mean(self, x: Array) -> Array:
+        return self._on_complete_rows(x, lambda predictor, x: predictor.mean(x))
+
+    def forecast(self, x: Array, level: float, *, noise: bool = True) -> Forecast:
+        if not 0 < level < 1:
+            raise InputError(f"level: should lie between 0 and 1, such as 0.95, not {level}.")
+        parts = self._on_complete_rows(x, lambda each, x: np.array(each.forecast(x, level, noise)).T)
+        return Forecast(*parts.transpose(1, 0, 2))
+
+    def paths(self, x: Array, count: int, seed: int, *, conditional: bool = True) -> Array:
+        """Points × paths × outputs."""
+        rng = np.random.default_rng(seed)
+        return self._on_complete_rows(x, lambda each, x: each.paths(x, count, rng, conditional))
+
+    def _on_complete_rows(self, x: Array, answer: Callable[[Predictor, Array], Array]) -> Array:
+        if np.isfinite(x).all():
+            return np.stack([answer(predictor, x) for predictor in self.predictors], axis=-1)
+        complete = np.isfinite(x).all(axis=1)
+        known = self._on_complete_rows(x[complete], answer)
+        answers = np.full((len(x), *known.shape[1:]), np.nan)
+        answers[complete] = known
+        return answers
+
+    def outside(self, x: Array) -> Mask:
+        """For each cell, whether it lies beyond the runs of some output."""
+        beyond = np.zeros(x.shape, dtype=bool)
+        for usable in {rows.tobytes(): rows for rows in self.runs.usable.T}.values():
+            seen = self.runs.x[usable]
+            low, high = _range(seen)
+            beyond |= (x < low) | (x > high)
+            for at, each in enumerate(self.runs.inputs):
+                if each.levels:
+                    beyond[:, at] |= ~np.isin(x[:, at], seen[:, at]) & ~np.isnan(x[:, at])
+        return beyond
+
+    def cautions(self, x: Array) -> list[str]:
+        """What the user must know about predictions for these cases."""
+        names, notices = self.runs.input_names, []
+        if missing := gaps(names, x):
+            notices.append(f"No prediction where a cell is missing: {wording.listing(missing)}.")
+        if (beyond := self.outside(x)).any():
+            rows = np.flatnonzero(beyond.any(axis=1))
+            inputs = wording.listing(np.compress(beyond.any(axis=0), names))
+            notices.append(
+                f"Outside the range of the runs, and so less reliable: {len(rows):,} of "
+                f"{wording.count(len(x), 'case')} ({wording.rows(rows)}), in {inputs}."
+            )
+        return notices
+
+
+def _range(x: Array) -> tuple[Array, Array]:
+    return x.min(axis=0), x.max(axis=0)

@@ -1,0 +1,111 @@
+"""Predictions of runs that the model has not seen, by three schemes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surrolab.core import wording
+from surrolab.core.arrays import Array, Integers
+from surrolab.core.errors import InputError
+from surrolab.core.handle import Handle
+from surrolab.core.model.predictor import Forecast, Recipe
+from surrolab.core.model.scores import LEVEL, HeldOut
+from surrolab.core.model.surrogate import Surrogate, fit_output, for_each
+from surrolab.core.runs.columns import first_alike
+from surrolab.core.runs.runs import Runs
+
+
+@dataclass(frozen=True)
+class Validation:
+    scheme: str
+    outputs: tuple[str, ...]
+    x: Array
+    observed: Array  # rows × outputs, NaN where left out
+    forecasts: Array  # the four parts of a `Forecast` × rows × outputs
+    notices: tuple[str, ...] = ()
+
+    def of(self, output: int) -> HeldOut:
+        observed, forecasts = self.observed[:, output], self.forecasts[:, :, output]
+        rows = np.flatnonzero(~np.isnan(observed + forecasts[0]))
+        return HeldOut(rows, observed[rows], Forecast(*forecasts[:, rows]))
+
+    def scores(self) -> pd.DataFrame:
+        records = [{"output": name, **self.of(at).scores()} for at, name in enumerate(self.outputs)]
+        return pd.DataFrame(records)
+
+
+def by_folds(recipe: Recipe, runs: Runs, folds: Any, seed: int, handle: Handle) -> Validation:
+    """Refit everything without each fold. `folds` is a count, or a label for each row."""
+    fold = _dealt(runs, int(folds), seed) if np.ndim(folds) == 0 else _labelled(runs, folds)
+    forecasts = np.full((4, *runs.y.shape), np.nan)
+    usable = runs.usable
+    tasks = [(at, each) for at in range(len(runs.outputs)) for each in np.unique(fold[usable[:, at]])]
+
+    def predict_fold(task: tuple[int, int]) -> None:
+        output, held = task[0], fold == task[1]
+        try:
+            predictor = fit_output(recipe, runs.without(held).sample(output), handle)
+        except InputError as error:
+            raise InputError(f"Cannot validate, as one fold must be held out. {error}") from None
+        rows = np.flatnonzero(held & usable[:, output])
+        noise = True if runs.variances is None else runs.variances[rows, output]
+        forecasts[:, rows, output] = predictor.forecast(runs.x[rows], LEVEL, noise)
+
+    handle.begin("Validating", len(tasks))
+    for_each(predict_fold, tasks, runs, handle)
+    scheme = f"{len(np.unique(fold[usable.any(axis=1)]))} folds"
+    return Validation(scheme, runs.outputs, runs.x, runs.y, forecasts)
+
+
+def _dealt(runs: Runs, count: int, seed: int) -> Integers:
+    """Random folds of even size. Runs with the same inputs stay together, or they would leak."""
+    if count < 2:
+        raise InputError(f"folds: should be 2 or more, not {count}.")
+    first = first_alike(runs.x)
+    sites = np.random.default_rng(seed).permutation(np.unique(first[runs.usable.any(axis=1)]))
+    fold = np.zeros(len(first), dtype=np.intp)
+    fold[sites] = np.arange(len(sites)) % count
+    return fold[first]
+
+
+def _labelled(runs: Runs, labels: Sequence[Any]) -> Integers:
+    if np.shape(labels) != (len(runs.x),):
+        raise InputError(f"folds: give a count, or one label for each of the {len(runs.x):,} rows.")
+    fold, distinct = pd.factorize(np.asarray(labels))
+    if (fold < 0).any():
+        raise InputError(f"folds: there is no label for {wording.rows(np.flatnonzero(fold < 0))}.")
+    if len(distinct) < 2:
+        raise InputError("folds: give at least two different labels.")
+    return fold
+
+
+def by_leaving_one_out(surrogate: Surrogate) -> Validation:
+    """In closed form, with no new fit."""
+    runs = surrogate.runs
+    forecasts = np.full((4, *runs.y.shape), np.nan)
+    for output, predictor in enumerate(surrogate.predictors):
+        forecasts[:, runs.usable[:, output], output] = predictor.left_out(LEVEL)
+    notices = ["Leave-one-out is a little optimistic, since every run helped choose the parameters."]
+    if len(lost := np.flatnonzero((runs.usable & np.isnan(forecasts[0])).any(axis=1))):
+        notices.append(f"Not scored, as a term of the trend rests on it: {wording.rows(lost)}.")
+    return Validation("leave-one-out", runs.outputs, runs.x, runs.y, forecasts, tuple(notices))
+
+
+def on_test_runs(surrogate: Surrogate, x: Any, y: Array) -> Validation:
+    """`y` has a column for each output of the model."""
+    known = surrogate.runs
+    if y.shape[1] != len(known.outputs):
+        raise InputError(f"The test runs need the outputs {wording.listing(known.outputs)}.")
+    test = Runs.assemble(known.inputs, surrogate.encode(x), known.outputs, y)
+    notices = [f"In the test table, {notice}" for notice in test.notices]
+    first = first_alike(np.vstack([known.x, test.x]))[len(known.x) :]
+    if len(seen := np.flatnonzero(first < len(known.x))):
+        notices.append(
+            f"The model was fitted on {wording.count(len(seen), 'test run')} too "
+            f"({wording.rows(seen)}), which flatters the scores."
+        )
+    forecasts = np.array(surrogate.forecast(test.x, LEVEL))
+    return Validation("test table", test.outputs, test.x, test.y, forecasts, tuple(notices))

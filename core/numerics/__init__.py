@@ -1,0 +1,1 @@
+"""Linear algebra, threads and minimisation, with no statistics in them."""

@@ -1,0 +1,1 @@
+"""A study as steps, and the file that keeps them."""

@@ -1,0 +1,1 @@
+"""Tables of simulator runs: reading, checking and writing them."""

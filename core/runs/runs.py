@@ -1,0 +1,186 @@
+"""Runs as numbers: a matrix of inputs and a matrix of outputs, in the user's units."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from surrolab.core import wording
+from surrolab.core.arrays import Array, Integers, Mask
+from surrolab.core.errors import InputError
+from surrolab.core.runs import columns
+from surrolab.core.runs.columns import Input
+
+MOST_INPUTS = 500
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The runs that one output can use."""
+
+    output: str
+    inputs: tuple[Input, ...]
+    rows: Integers  # their positions in the table
+    x: Array
+    y: Array
+    variances: Array | None
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Every row of the table keeps its place. `y` is NaN where a run is left out."""
+
+    inputs: tuple[Input, ...]
+    outputs: tuple[str, ...]
+    x: Array
+    y: Array
+    variances: Array | None = None  # of the noise in `y`, where the user knows them
+    notices: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, x: Any, y: Any, variances: Any = None, categorical: Collection[str] = ()) -> Self:
+        """Check and encode tables or arrays."""
+        inputs, matrix = _learn_inputs(as_table(x), categorical)
+        return cls.assemble(inputs, matrix, *read_outputs(y), variances)
+
+    @classmethod
+    def assemble(
+        cls,
+        inputs: tuple[Input, ...],
+        x: Array,
+        outputs: tuple[str, ...],
+        y: Array,
+        variances: Any = None,
+    ) -> Self:
+        if len(x) != len(y):
+            raise InputError(f"The inputs have {len(x):,} rows, and the outputs {len(y):,}.")
+        if not len(x):
+            raise InputError("The table has no runs.")
+        usable = np.isfinite(y) & np.isfinite(x).all(axis=1, keepdims=True)
+        if variances is not None:
+            variances = _read_variances(variances, outputs, usable)
+        notices = tuple(wording.by_output(_left_out(inputs, x, outputs, y, usable)))
+        return cls(inputs, outputs, x, np.where(usable, y, np.nan), variances, notices)
+
+    @property
+    def input_names(self) -> list[str]:
+        return [each.name for each in self.inputs]
+
+    @property
+    def usable(self) -> Mask:
+        return ~np.isnan(self.y)
+
+    def sample(self, output: int) -> Sample:
+        rows = np.flatnonzero(~np.isnan(self.y[:, output]))
+        variances = None if self.variances is None else self.variances[rows, output]
+        name, y = self.outputs[output], self.y[rows, output]
+        return Sample(name, self.inputs, rows, self.x[rows], y, variances)
+
+    def without(self, rows: Mask) -> Self:
+        return replace(self, y=np.where(rows[:, None], np.nan, self.y))
+
+
+def as_table(data: Any) -> pd.DataFrame | Array:
+    """A matrix of floats if the data are plain numbers, and else a table with text for names."""
+    if isinstance(data, pd.Series):
+        data = data.to_frame("x1" if data.name is None else data.name)
+    if isinstance(data, Mapping):
+        data = pd.DataFrame(data)
+    if isinstance(data, pd.DataFrame):
+        table = data.set_axis(data.columns.map(str), axis="columns")
+        if len(repeated := table.columns[table.columns.duplicated()]):
+            raise InputError(f"Two columns are named '{repeated[0]}'. Rename one.")
+        return table
+    array = _as_array(data)
+    if array.ndim != 2:
+        raise InputError(
+            f"Give a row for each run and a column for each input, not shape {array.shape}. "
+            "Reshape your data: x.reshape(-1, 1) for one input, x.reshape(1, -1) for one run."
+        )
+    if array.dtype.kind in "biuf":
+        return array.astype(float)
+    cells = np.asarray(data, dtype=object) if array.dtype.kind == "U" else array
+    return pd.DataFrame(cells, columns=numbered("x", array.shape[1])).infer_objects()
+
+
+def _as_array(data: Any) -> np.ndarray:
+    if hasattr(data, "toarray"):
+        raise InputError("Convert the sparse matrix with .toarray() first.")
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        raise InputError("The rows do not all have the same length.") from None
+    if array.dtype.kind == "c":
+        raise InputError("Complex data not supported: give the two parts as two columns.")
+    return array
+
+
+def numbered(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
+def _learn_inputs(
+    table: pd.DataFrame | Array, categorical: Collection[str]
+) -> tuple[tuple[Input, ...], Array]:
+    count = table.shape[1]
+    if not 0 < count <= MOST_INPUTS:
+        raise InputError(f"There are {count:,} inputs, and a model needs 1 to {MOST_INPUTS}.")
+    if isinstance(table, np.ndarray):
+        return tuple(map(Input, numbered("x", count))), table
+    learned = [
+        columns.as_input(table[name], name, categorical=name in categorical) for name in table
+    ]
+    return tuple(each for each, _ in learned), np.column_stack([values for _, values in learned])
+
+
+def read_outputs(y: Any) -> tuple[tuple[str, ...], Array]:
+    if y is None:
+        raise InputError("A model requires y to be passed, but the target y is None.")
+    if isinstance(y, pd.Series):
+        y = y.to_frame("y" if y.name is None else y.name)
+    if isinstance(y, pd.DataFrame | Mapping):
+        table = as_table(y)
+        names = list(map(str, table))
+    else:
+        array = _as_array(y)
+        table = as_table(array[:, None] if array.ndim == 1 else array)
+        names = ["y"] if table.shape[1] == 1 else numbered("y", table.shape[1])
+    if not names:
+        raise InputError("There is no output.")
+    if isinstance(table, pd.DataFrame):
+        cells = [columns.numbers(table.iloc[:, at], name) for at, name in enumerate(names)]
+        table = np.column_stack(cells)
+    return tuple(names), table
+
+
+def _read_variances(given: Any, outputs: Sequence[str], usable: Mask) -> Array:
+    _, variances = read_outputs(np.full(usable.shape, given) if np.isscalar(given) else given)
+    if variances.shape != usable.shape:
+        raise InputError("Give a noise variance for each run of each output.")
+    for row, output in np.argwhere(usable & ~(np.isfinite(variances) & (variances >= 0)))[:1]:
+        raise InputError(
+            f"The noise variance of '{outputs[output]}' in row {row + 1} is "
+            f"{variances[row, output]}. It must be a number, 0 or more."
+        )
+    return variances
+
+
+def gaps(names: Sequence[str], values: Array) -> list[str]:
+    """Where cells are missing or infinite, column by column."""
+    faulty = ~np.isfinite(values)
+    return [
+        f"'{names[column]}' in {wording.rows(np.flatnonzero(faulty[:, column]))}"
+        for column in np.flatnonzero(faulty.any(axis=0))
+    ]
+
+
+def _left_out(
+    inputs: Sequence[Input], x: Array, outputs: Sequence[str], y: Array, usable: Mask
+) -> Iterator[tuple[str, str]]:
+    input_gaps = gaps([each.name for each in inputs], x)
+    for at, name in enumerate(outputs):
+        if count := np.count_nonzero(~usable[:, at]):
+            where = wording.listing(input_gaps + gaps([name], y[:, [at]]))
+            yield name, f"{count:,} of {len(y):,} runs left out. Missing or infinite: {where}."
