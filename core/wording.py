@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -10,15 +13,16 @@ def count(number: int, noun: str) -> str:
 
 def listing(items: Iterable[object], most: int = 6) -> str:
     """'a, b and c', cut short when there are too many."""
-    words = [str(item) for item in items]
-    if len(words) > most:
-        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    every = list(items)
+    words = [str(item) for item in every[:most]]
+    if len(every) > most:
+        words[-1] = f"{len(every) - most + 1:,} more"
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def rows(positions: Iterable[int]) -> str:
+def rows(positions: ArrayLike) -> str:
     """'rows 3 and 8'. Users count from 1, starting under the header."""
-    numbers = [position + 1 for position in positions]
+    numbers = np.add(positions, 1).tolist()
     return f"row{'' if len(numbers) == 1 else 's'} {listing(numbers)}"
 
 
@@ -40,5 +44,7 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
 
 def number(value: float) -> str:
     """Three significant digits, with no exponent for everyday sizes."""
+    if np.isnan(value):
+        return ""
     rounded = float(f"{value:.3g}")
     return f"{rounded:.0f}" if 100 <= abs(rounded) < 1e6 else f"{rounded:.3g}"

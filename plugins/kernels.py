@@ -20,11 +20,11 @@ def _student(rng: np.random.Generator, freedom: int, count: int, inputs: int) ->
     return spread * rng.standard_normal((count, inputs))
 
 
-def _damped_product(polynomial: Array, s: Array, rate: float) -> Array:
-    """Π polynomial · exp(−rate·s) over the inputs, with a single exponential."""
+def _damped_product(polynomial: Array, exponent: Array) -> Array:
+    """A product of Matérn factors over the inputs, with a single exponential."""
     with np.errstate(over="ignore"):  # it overflows only where the exponential is 0
         growth = polynomial.prod(axis=0).clip(0, 1e300)
-    growth *= np.exp(-rate * s.sum(axis=0))
+    growth *= np.exp(exponent)
     return growth
 
 
@@ -58,11 +58,11 @@ class Matern52(Kernel):
         return k, slope
 
     def product(self, s: Array) -> Array:
-        polynomial = s * (5 / 3)
-        polynomial += math.sqrt(5)
-        polynomial *= s
-        polynomial += 1
-        return _damped_product(polynomial, s, math.sqrt(5))
+        exponent = len(s) * math.log(5 / 3) - math.sqrt(5) * s.sum(axis=0)
+        s += 0.3 * math.sqrt(5)  # the polynomial is 5/3 ((s + 0.3 √5)² + 0.15)
+        np.square(s, out=s)
+        s += 0.15
+        return _damped_product(s, exponent)
 
     def product_with_slopes(self, s: Array) -> tuple[Array, Array]:
         straight = s * math.sqrt(5)
@@ -72,7 +72,7 @@ class Matern52(Kernel):
         polynomial = straight - slopes
         slopes *= straight
         slopes /= polynomial
-        return _damped_product(polynomial, s, math.sqrt(5)), slopes
+        return _damped_product(polynomial, -math.sqrt(5) * s.sum(axis=0)), slopes
 
     def frequencies(self, rng: np.random.Generator, count: int, inputs: int) -> Array:
         return _student(rng, 5, count, inputs)
@@ -98,11 +98,12 @@ class Matern32(Kernel):
         return k, decay
 
     def product(self, s: Array) -> Array:
-        return _damped_product(1 + math.sqrt(3) * s, s, math.sqrt(3))
+        return _damped_product(1 + math.sqrt(3) * s, -math.sqrt(3) * s.sum(axis=0))
 
     def product_with_slopes(self, s: Array) -> tuple[Array, Array]:
         polynomial = 1 + math.sqrt(3) * s
-        return _damped_product(polynomial, s, math.sqrt(3)), -3 * s * s / polynomial
+        product = _damped_product(polynomial, -math.sqrt(3) * s.sum(axis=0))
+        return product, -3 * s * s / polynomial
 
     def frequencies(self, rng: np.random.Generator, count: int, inputs: int) -> Array:
         return _student(rng, 3, count, inputs)

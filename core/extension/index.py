@@ -25,11 +25,9 @@ class Index(Plugin):
     kind: ClassVar[str] = "index"
     hook: ClassVar[str] = "surrolab_indices"
 
-    ranked_by: ClassVar[str]  # the column by which the inputs are ordered
-
     @abstractmethod
     def compute(self, subject: Subject, handle: Handle) -> Mapping[str, Array]:
-        """Named indices, each an array of `subject.laws.groups` × outputs.
+        """Named indices, each an array of `subject.laws.groups` × outputs; the last one ranks.
 
         `NAME_low` and `NAME_high` bound a 95% interval. An output that does not vary gets NaN.
         """

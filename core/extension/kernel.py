@@ -55,7 +55,7 @@ class Kernel(Plugin):
         return quotient(above - below, 2 * _STEP * self.correlation(s))
 
     def product(self, s: Array) -> Array:
-        """The product of k(s) over the inputs."""
+        """The product of k(s) over the inputs. It may overwrite `s`."""
         return self.correlation(s).prod(axis=0)
 
     def product_with_slopes(self, s: Array) -> tuple[Array, Array]:

@@ -29,7 +29,9 @@ class Estimator:
     def __init_subclass__(cls) -> None:
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
         fields = cls.recipe_type.model_fields
-        parameters = [inspect.Parameter(name, kind, default=fields[name].default) for name in fields]
+        parameters = [
+            inspect.Parameter(name, kind, default=fields[name].default) for name in fields
+        ]
         signature = inspect.Signature([inspect.Parameter("self", kind), *parameters])
 
         def __init__(*args: Any, **options: Any) -> None:
@@ -56,7 +58,9 @@ class Estimator:
     def __repr__(self) -> str:
         fields = self.recipe_type.model_fields
         shown = {name: repr(value) for name, value in self.get_params().items()}
-        changed = (f"{name}={text}" for name, text in shown.items() if text != repr(fields[name].default))
+        changed = (
+            f"{name}={text}" for name, text in shown.items() if text != repr(fields[name].default)
+        )
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def __sklearn_tags__(self) -> Any:
@@ -132,13 +136,15 @@ class Estimator:
         """For each row, whether some input lies beyond the range of the runs."""
         return self.fitted().outside(self.fitted().encode(X)).any(axis=1)
 
-    def sample_paths(self, X: Any, count: int = 1, conditional: bool = True, seed: int = 0) -> Array:
+    def sample_paths(
+        self, X: Any, count: int = 1, conditional: bool = True, seed: int = 0
+    ) -> Array:
         """Random functions at `X`: rows × paths, and × outputs if `y` was a table.
 
         Conditional paths agree with the runs. The others only share their trend and texture.
         """
         x = self._cases(X)
-        paths = self.surrogate_.paths(x, count, seed, conditional=conditional)
+        paths = self.surrogate_.paths(x, count, seed, Handle(), conditional=conditional)
         return paths[..., 0] if self._shape.is_vector else paths
 
     def score(self, X: Any, y: Any) -> float:

@@ -1,12 +1,16 @@
 """How well one output was predicted on unseen runs: in figures, and in plain words."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from statistics import NormalDist
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
+from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers
 from surrolab.core.model.predictor import Forecast
 from surrolab.core.runs.columns import varies
@@ -16,12 +20,14 @@ LEVEL = 0.95
 Grade = Literal["Excellent", "Good", "Fair", "Poor", "Unusable", "Undefined"]
 
 _LEAST_Q2: dict[Grade, float] = {"Excellent": 0.99, "Good": 0.9, "Fair": 0.7, "Poor": 0.3}
-_ADVICE: dict[Grade, str] = {
+ADVICE: dict[Grade, str] = {
     "Fair": "Enough to rank the inputs; more runs would sharpen its predictions.",
     "Poor": "Read it as a rough guide. More runs, fewer inputs, or the logarithm of a skewed "
     "output would help.",
-    "Unusable": "Check that no input is missing, and add runs.",
+    "Unusable": "Hardly better than the mean: check that no input is missing, and add runs.",
+    "Undefined": "An output that does not vary has no Q².",
 }
+DOUBTFUL: tuple[Grade, ...] = ("Poor", "Unusable")
 
 
 def grade(q2: float) -> Grade:
@@ -31,9 +37,13 @@ def grade(q2: float) -> Grade:
 
 
 def percent(share: float) -> str:
+    return f"{Decimal(q2_text(share)):%}"
+
+
+def q2_text(q2: float) -> str:
     """Rounded down, with the decimals needed to tell a good score from a perfect one."""
-    decimals = 0 if share < 0.99 else 1 if share < 0.999 else 2
-    return f"{math.floor(share * 10 ** (decimals + 2) + 1e-9) / 10**decimals:.{decimals}f}%"
+    decimals = 2 if q2 < 0.9 else 3 if q2 < 0.999 else 5
+    return f"{math.floor(q2 * 10**decimals + 1e-9) / 10**decimals:.{decimals}f}"
 
 
 @dataclass(frozen=True)
@@ -110,19 +120,39 @@ class HeldOut:
         name = grade(self.q2)
         if name == "Undefined":
             return "Q² is undefined: this output does not vary over the runs that were checked."
-        found = f"predicts {percent(self.q2)} of the variation"
-        if name == "Unusable":
-            found = "predicts hardly better than the mean"
+        found = f"predicts {percent(self.q2) if self.q2 > 0 else 'none'} of the variation"
         sentences = [f"{name}: {found} on runs that it has not seen.", self._about_intervals()]
         if len(self.rows) < 20:
             sentences.append(f"With only {len(self.rows)} runs, these scores are uncertain.")
-        return " ".join([*sentences, _ADVICE.get(name, "")]).strip()
+        return " ".join([*sentences, ADVICE.get(name, "")]).strip()
+
+    @property
+    def is_overconfident(self) -> bool:
+        """Whether the intervals miss more runs than chance explains, and enough to matter."""
+        chance = 2 * math.sqrt(LEVEL * (1 - LEVEL) / max(len(self.rows), 1))
+        return self.coverage < LEVEL - max(chance, 0.05)
 
     def _about_intervals(self) -> str:
-        chance = 2 * math.sqrt(LEVEL * (1 - LEVEL) / len(self.rows))
-        too_narrow = self.coverage < LEVEL - max(chance, 0.05)
-        remark = ", so they are too narrow" if too_narrow else ""
+        remark = ", so they are too narrow" if self.is_overconfident else ""
         return f"Its {LEVEL:.0%} intervals hold {self.coverage:.0%} of them{remark}."
+
+
+def score_table(scores: pd.DataFrame) -> pd.DataFrame:
+    """The scores of each output as people read them."""
+
+    def shown(name: str, text: Callable[[float], str]) -> pd.Series:
+        return scores[name].map(lambda value: "undefined" if math.isnan(value) else text(value))
+
+    return pd.DataFrame(
+        {
+            "output": scores["output"],
+            "Q²": shown("q2", q2_text),
+            "RMSE": shown("rmse", wording.number),
+            "coverage": shown("coverage", "{:.0%}".format),
+            "runs": scores["runs"],
+            "verdict": scores["grade"],
+        }
+    )
 
 
 def _root_mean_square(values: Array) -> float:

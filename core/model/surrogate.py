@@ -114,13 +114,24 @@ class Surrogate:
     def forecast(self, x: Array, level: float, *, noise: bool = True) -> Forecast:
         if not 0 < level < 1:
             raise InputError(f"level: should lie between 0 and 1, such as 0.95, not {level}.")
-        parts = self._on_complete_rows(x, lambda each, x: np.array(each.forecast(x, level, noise)).T)
+        parts = self._on_complete_rows(
+            x, lambda each, x: np.array(each.forecast(x, level, noise)).T
+        )
         return Forecast(*parts.transpose(1, 0, 2))
 
-    def paths(self, x: Array, count: int, seed: int, *, conditional: bool = True) -> Array:
+    def paths(self, x: Array, count: int, seed: int, handle: Handle, *, conditional: bool) -> Array:
         """Points × paths × outputs."""
+        if count < 1:
+            raise InputError(f"count: should be 1 or more, not {count}.")
         rng = np.random.default_rng(seed)
-        return self._on_complete_rows(x, lambda each, x: each.paths(x, count, rng, conditional))
+
+        def draw(predictor: Predictor, x: Array) -> Array:
+            paths = predictor.paths(x, count, rng, conditional)
+            handle.advance()
+            return paths
+
+        handle.begin("Drawing paths", len(self.predictors))
+        return self._on_complete_rows(x, draw)
 
     def _on_complete_rows(self, x: Array, answer: Callable[[Predictor, Array], Array]) -> Array:
         if np.isfinite(x).all():
@@ -148,9 +159,9 @@ class Surrogate:
         names, notices = self.runs.input_names, []
         if missing := gaps(names, x):
             notices.append(f"No prediction where a cell is missing: {wording.listing(missing)}.")
-        if (beyond := self.outside(x)).any():
-            rows = np.flatnonzero(beyond.any(axis=1))
-            inputs = wording.listing(np.compress(beyond.any(axis=0), names))
+        if len(cells := np.flatnonzero(self.outside(x))):
+            rows, at = (np.flatnonzero(np.bincount(each)) for each in np.divmod(cells, len(names)))
+            inputs = wording.listing(names[position] for position in at)
             notices.append(
                 f"Outside the range of the runs, and so less reliable: {len(rows):,} of "
                 f"{wording.count(len(x), 'case')} ({wording.rows(rows)}), in {inputs}."

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from surrolab.core.arrays import Array, Integers
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.model.predictor import Forecast, Recipe
-from surrolab.core.model.scores import LEVEL, HeldOut
+from surrolab.core.model.scores import ADVICE, LEVEL, Grade, HeldOut, grade
 from surrolab.core.model.surrogate import Surrogate, fit_output, for_each
 from surrolab.core.runs.columns import first_alike
 from surrolab.core.runs.runs import Runs
@@ -36,13 +36,31 @@ class Validation:
         records = [{"output": name, **self.of(at).scores()} for at, name in enumerate(self.outputs)]
         return pd.DataFrame(records)
 
+    def summary(self) -> list[str]:
+        """The verdict on a single output; for several, what they share, in a few sentences."""
+        if len(self.outputs) == 1:
+            return [self.of(0).verdict]
+        held = {name: self.of(at) for at, name in enumerate(self.outputs)}
+        grades = {name: grade(each.q2) for name, each in held.items()}
+        sentences = []
+        for word in get_args(Grade):
+            if names := [name for name in held if grades[name] == word]:
+                sentences.append(
+                    f"{word}: {wording.listing(names)}. {ADVICE.get(word, '')}".strip()
+                )
+        if narrow := [name for name, each in held.items() if each.is_overconfident]:
+            sentences.append(f"The intervals are too narrow for {wording.listing(narrow)}.")
+        return sentences
+
 
 def by_folds(recipe: Recipe, runs: Runs, folds: Any, seed: int, handle: Handle) -> Validation:
     """Refit everything without each fold. `folds` is a count, or a label for each row."""
     fold = _dealt(runs, int(folds), seed) if np.ndim(folds) == 0 else _labelled(runs, folds)
     forecasts = np.full((4, *runs.y.shape), np.nan)
     usable = runs.usable
-    tasks = [(at, each) for at in range(len(runs.outputs)) for each in np.unique(fold[usable[:, at]])]
+    tasks = [
+        (at, each) for at in range(len(runs.outputs)) for each in np.unique(fold[usable[:, at]])
+    ]
 
     def predict_fold(task: tuple[int, int]) -> None:
         output, held = task[0], fold == task[1]
@@ -88,7 +106,9 @@ def by_leaving_one_out(surrogate: Surrogate) -> Validation:
     forecasts = np.full((4, *runs.y.shape), np.nan)
     for output, predictor in enumerate(surrogate.predictors):
         forecasts[:, runs.usable[:, output], output] = predictor.left_out(LEVEL)
-    notices = ["Leave-one-out is a little optimistic, since every run helped choose the parameters."]
+    notices = [
+        "Leave-one-out is a little optimistic, since every run helped choose the parameters."
+    ]
     if len(lost := np.flatnonzero((runs.usable & np.isnan(forecasts[0])).any(axis=1))):
         notices.append(f"Not scored, as a term of the trend rests on it: {wording.rows(lost)}.")
     return Validation("leave-one-out", runs.outputs, runs.x, runs.y, forecasts, tuple(notices))

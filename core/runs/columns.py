@@ -133,3 +133,12 @@ def encode(column: pd.Series, known: Input) -> Array:
             )
         codes.append(known.levels.index(level))
     return np.array([*codes, np.nan])[positions]  # a missing cell has position −1
+
+
+def decode(x: Array, inputs: Sequence[Input]) -> pd.DataFrame:
+    """The table that a matrix of inputs stands for."""
+    table = pd.DataFrame(x, columns=[each.name for each in inputs])
+    for each in inputs:
+        if each.levels:
+            table[each.name] = table[each.name].map(dict(enumerate(each.levels)))
+    return table

@@ -78,6 +78,9 @@ class Runs:
         name, y = self.outputs[output], self.y[rows, output]
         return Sample(name, self.inputs, rows, self.x[rows], y, variances)
 
+    def noting(self, notice: str) -> Self:
+        return replace(self, notices=(notice, *self.notices))
+
     def without(self, rows: Mask) -> Self:
         return replace(self, y=np.where(rows[:, None], np.nan, self.y))
 
@@ -170,6 +173,8 @@ def _read_variances(given: Any, outputs: Sequence[str], usable: Mask) -> Array:
 def gaps(names: Sequence[str], values: Array) -> list[str]:
     """Where cells are missing or infinite, column by column."""
     faulty = ~np.isfinite(values)
+    if not faulty.any():
+        return []
     return [
         f"'{names[column]}' in {wording.rows(np.flatnonzero(faulty[:, column]))}"
         for column in np.flatnonzero(faulty.any(axis=0))

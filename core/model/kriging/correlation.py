@@ -10,7 +10,9 @@ from surrolab.core.extension import Kernel
 from surrolab.core.model.kriging.levels import LevelTable
 from surrolab.core.model.kriging.points import Points
 
-BLOCK = 24_000  # numbers in a block: a few such arrays stay in a core's own cache
+# Once glibc has freed an array this large, it keeps smaller ones for reuse (see M_MMAP_THRESHOLD
+# in mallopt(3)). Otherwise each block's temporaries come as fresh pages, at twice the cost.
+np.empty(3_000_000)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +23,7 @@ class Placed:
     codes: Integers
 
     def __getitem__(self, points: slice) -> "Placed":
-        return Placed(self.z[:, points], self.codes[:, points])
+        return Placed(self.z[..., points], self.codes[:, points])
 
 
 @dataclass(frozen=True)
@@ -101,10 +103,13 @@ class Product(Correlation):
         return len(self.rho)
 
     def place(self, points: Points) -> Placed:
-        return Placed(np.multiply(points.x.T, self.rho[:, None], order="C"), points.codes.T)
+        z = np.ones((len(self.rho), 4, len(points)))  # [z, 1] · [1, −z] = ρh
+        np.multiply(points.x.T, self.rho[:, None], out=z[:, 0])
+        np.negative(z[:, 0], out=z[:, 3])
+        return Placed(z, points.codes.T)
 
     def _gaps(self, a: Placed, b: Placed) -> Array:
-        gaps = a.z[:, :, None] - b.z[:, None, :]
+        gaps = a.z[:, :2].mT @ b.z[:, 2:]  # exact, and faster than a broadcast subtraction
         return np.abs(gaps, out=gaps)
 
     def _numeric(self, a: Placed, b: Placed) -> Array:

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from surrolab.core.arrays import Array
-from surrolab.core.model.kriging.correlation import BLOCK, Correlation, Radial
+from surrolab.core.model.kriging.correlation import Correlation, Radial
 from surrolab.core.model.kriging.points import Points
 from surrolab.core.numerics import lapack
+
+_BLOCK = 24_000  # numbers in a work array: a few of them stay in a core's own cache
+_ABOVE_DIAGONAL = np.triu(np.ones((128, 128)), 1)
 
 
 class CorrelationMatrix:
@@ -86,9 +89,6 @@ class CorrelationMatrix:
         """Bands of rows that together cover the upper triangle."""
         n, start = len(self._points), 0
         while start < n:
-            height = min(max(BLOCK // (layers * (n - start)), 4), len(_ABOVE_DIAGONAL))
+            height = min(max(_BLOCK // (layers * (n - start)), 4), len(_ABOVE_DIAGONAL))
             yield slice(start, start + height), slice(start, n)
             start += height
-
-
-_ABOVE_DIAGONAL = np.triu(np.ones((128, 128)), 1)

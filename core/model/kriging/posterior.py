@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from surrolab.core.arrays import Array
-from surrolab.core.model.kriging.correlation import BLOCK
 from surrolab.core.model.kriging.likelihood import Factors, Likelihood, Problem, Solution
 from surrolab.core.model.kriging.points import Points
 from surrolab.core.numerics import lapack, threads
 
-_BATCH = 400_000  # correlations for each task: enough for BLAS to reach its full speed
+_BLOCK = 220_000  # numbers in a work array; with fewer, threads mostly wait for the GIL
+_LEAST_BATCH = 256  # points in a task, for BLAS to reach its full speed
 
 
 class Whitened(NamedTuple):
@@ -71,7 +71,7 @@ class Posterior:
 
     def _mean(self, points: Points, keep: Array | None = None) -> Array:
         mean, placed = self.trend(points), self.correlation.place(points)
-        height = 2 * BLOCK // (len(self.problem.sites) * self.correlation.layers)
+        height = _BLOCK // (len(self.problem.sites) * self.correlation.layers)
         for rows in threads.slices(len(points), height):
             r = self.correlation.between(placed[rows], self._sites)
             mean[rows] += r @ self.solution.gamma
@@ -80,6 +80,6 @@ class Posterior:
         return mean
 
     def _in_batches(self, work: Callable[[slice], None], points: int) -> None:
-        size = max(_BATCH // len(self.problem.sites), 256)
+        size = max(_BLOCK // len(self.problem.sites), _LEAST_BATCH)
         with threads.blas():
             threads.side_by_side(work, threads.slices(points, size))

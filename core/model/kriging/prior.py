@@ -27,7 +27,6 @@ def _rho_terms(layout: Layout, parameters: Array) -> Array:
     return terms * layout.inputs if layout.form == "isotropic" else terms
 
 
-
 def _weak(layout: Layout, parameters: Array, sites: int) -> Penalty:
     """exp(−Σρ/2): an input gets a short length scale only on some evidence."""
     terms = _rho_terms(layout, parameters)

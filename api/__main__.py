@@ -1,0 +1,3 @@
+from surrolab.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,45 @@
+"""surrolab sensitivity"""
+
+from argparse import ArgumentParser, Namespace
+
+from surrolab.cli import flags, terminal
+from surrolab.core.analysis.sensitivity import finding, readable
+from surrolab.core.inputs.space import read_space
+from surrolab.core.project.project import Project
+from surrolab.core.project.steps import SensitivityStep
+from surrolab.core.runs.table import Table
+
+
+def declare(parser: ArgumentParser) -> None:
+    flags.add_project(parser)
+    parser.add_argument("--study", metavar="STUDY.toml", help="other laws; they need no new fit")
+    flags.add_json(parser)
+    flags.add_flags(parser, SensitivityStep)
+
+
+def run(arguments: Namespace) -> None:
+    [analyse] = flags.read_flags(arguments, SensitivityStep)
+    with Project(arguments.project) as project:
+        model = project.model(arguments.name)
+        surrogate = project.result(model.id)
+        study = project.result(model.reads["study"]) if "study" in model.reads else None
+        checked = project.latest("validation", model=model.id)
+        is_current = checked and project.status(checked.id) == "fresh"
+        validation = project.result(checked.id) if checked and is_current else None
+    if arguments.study:
+        study = read_space(arguments.study)
+    with terminal.progress() as handle:
+        indices = analyse.run(handle, surrogate, study, validation)
+    report(indices, as_json=arguments.json)
+
+
+def report(indices: Table, *, as_json: bool) -> None:
+    terminal.notify(indices.notices)
+    if as_json:
+        terminal.print_json(indices.frame)
+        return
+    terminal.say("Indices of the surrogate; the 95% intervals are for sampling error.")
+    for output, rows in indices.frame.groupby("output", sort=False):
+        terminal.say()
+        terminal.say(f"{output}: {finding(rows)}")
+        terminal.print_table(readable(rows), right=set(rows.columns) - {"input", "law"})

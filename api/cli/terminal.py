@@ -1,0 +1,74 @@
+"""Results go to standard output; progress and notices go to standard error."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import pandas as pd
+
+from surrolab.core import wording
+from surrolab.core.handle import Handle, Progress
+
+
+@contextmanager
+def progress() -> Iterator[Handle]:
+    """A handle that draws a bar on a terminal, and names each activity in a log."""
+    if not sys.stderr.isatty():
+        yield Handle(lambda now: None if now.done else notify([f"{now.activity}…"], prefix=""))
+        return
+    from rich import console, progress  # only a terminal needs it
+
+    parts = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+    with progress.Progress(
+        "{task.description}", *parts, console=console.Console(stderr=True), transient=True
+    ) as bar:
+        task = bar.add_task("", total=None)
+
+        def draw(now: Progress) -> None:
+            if not now.done:
+                bar.reset(task, total=now.total, description=now.activity)
+            bar.update(task, completed=now.done)
+
+        yield Handle(draw)
+
+
+def notify(notices: Iterable[str], prefix: str = "Note: ") -> None:
+    for notice in notices:
+        print(prefix + _printable(notice), file=sys.stderr)
+
+
+def say(text: str = "") -> None:
+    print(_printable(text))
+
+
+def _printable(text: str) -> str:
+    """A control character in a user's text must not drive the terminal."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+def print_json(table: pd.DataFrame) -> None:
+    print(json.dumps(_plain(table.to_dict("records")), indent=2, ensure_ascii=False))
+
+
+def _plain(value: object) -> object:
+    """pandas's own JSON rounds numbers, and Python's writes NaN, which is not JSON."""
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_table(table: pd.DataFrame, *, right: Iterable[str] = ()) -> None:
+    """Aligned columns, never cut or wrapped. Numbers get three significant digits."""
+    aligned = []
+    for name, column in table.items():
+        is_number = column.dtype.kind in "iuf"
+        cells = [str(name), *map(wording.number if column.dtype.kind == "f" else str, column)]
+        width = max(map(len, cells))
+        align = str.rjust if is_number or name in right else str.ljust
+        aligned.append([align(cell, width) for cell in cells])
+    for row in zip(*aligned, strict=True):
+        say("  ".join(row).rstrip())

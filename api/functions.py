@@ -1,0 +1,151 @@
+"""The functions of the Python API: thin fronts on the steps that the window and the commands run."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surrolab.core.analysis.sensitivity import of_function
+from surrolab.core.errors import InputError, warn
+from surrolab.core.handle import Handle
+from surrolab.core.inputs.space import Space
+from surrolab.core.model import validation
+from surrolab.core.model.estimator import Estimator, OutputShape
+from surrolab.core.model.surrogate import Surrogate
+from surrolab.core.project.project import Project
+from surrolab.core.project.steps import FitStep, ParametersStep, SensitivityStep
+from surrolab.core.runs import columns
+from surrolab.core.runs.runs import Runs, read_outputs
+from surrolab.core.runs.table import Table
+
+
+@dataclass(frozen=True)
+class Check:
+    """Scores on unseen runs. With a table of outputs, each score is a Series by output."""
+
+    q2: Any
+    rmse: Any
+    coverage: Any  # of the 95% intervals
+    verdict: Any
+    predictions: Any = field(repr=False)  # shaped like y, and NaN where a run was left out
+    low: Any = field(repr=False)
+    high: Any = field(repr=False)
+    scores: pd.DataFrame = field(repr=False)
+
+
+def validate(
+    model: Estimator,
+    X: Any,
+    y: Any,
+    folds: Any = 6,
+    *,
+    test: tuple[Any, Any] | None = None,
+    noise_variance: Any = None,
+    seed: int = 0,
+    handle: Handle | None = None,
+) -> Check:
+    """Score a model on runs that it has not seen. The model itself is left as it is.
+
+    `folds` is a count or a label for each row, and everything is refitted without each fold; or
+    "loo", for leave-one-out with no refit. With `test=(X, y)`, those runs are predicted instead.
+    """
+    recipe, handle = _estimator(model).recipe(), handle or Handle()
+    runs = Runs.of(X, y, noise_variance)
+    if test is not None:
+        X, y = test
+        if isinstance(y, pd.DataFrame) and set(runs.outputs) <= set(y.columns):
+            y = y[list(runs.outputs)]
+        result = validation.on_test_runs(Surrogate.fit(recipe, runs, handle), X, read_outputs(y)[1])
+    elif isinstance(folds, str) and folds == "loo":
+        result = validation.by_leaving_one_out(Surrogate.fit(recipe, runs, handle))
+    else:
+        result = validation.by_folds(recipe, runs, folds, seed, handle)
+    warn([*runs.notices, *result.notices])
+
+    shape, scores = OutputShape(y), result.scores()
+    by_output = scores.set_index("output")
+    q2, rmse, coverage, verdict = (
+        by_output[name].item() if shape.is_vector else by_output[name]
+        for name in ("q2", "rmse", "coverage", "verdict")
+    )
+    mean, _, low, high = (shape.give(part, runs.outputs, X) for part in result.forecasts)
+    return Check(q2, rmse, coverage, verdict, mean, low, high, scores)
+
+
+def sensitivity(
+    model: Any,
+    space: Any = None,
+    method: Any = "sobol",
+    *,
+    ties: str = "group",
+    handle: Handle | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """One row for each output and input, or group of tied inputs, the most important first.
+
+    `model` is a fitted model, or a quick function from a DataFrame of inputs to outputs. Without
+    `space`, the inputs follow the model's runs. `options` go to the method: `samples`, `seed`.
+    """
+    chosen = {"name": method, **options} if options else method
+    step = SensitivityStep.parse({"method": chosen, "ties": ties})
+    study, handle = None if space is None else Space.of(space), handle or Handle()
+    if isinstance(model, pd.DataFrame | np.ndarray):
+        raise InputError(
+            f"The {step.method.name} method needs runs in pairs that it chooses itself, which an "
+            "ordinary table does not have. Fit a model to the table, and analyse the model."
+        )
+    if not callable(model):
+        return _shown(step.run(handle, _estimator(model).fitted(), study))
+    if study is None:
+        raise InputError("A function needs a space, to say which inputs it takes.")
+    return _shown(of_function(model, study, step.method, handle))
+
+
+def parameters(model: Estimator, information: str = "fisher") -> pd.DataFrame:
+    """The trend's coefficients, the length scales and the noise, with 95% intervals."""
+    step = ParametersStep.parse({"information": information})
+    return _shown(step.run(Handle(), _estimator(model).fitted()))
+
+
+def save_model(model: Estimator, project: str | os.PathLike[str], name: str | None = None) -> None:
+    """Add a fitted model and its runs to a project, for the window and the commands to use."""
+    surrogate = _estimator(model).fitted()
+    runs = surrogate.runs
+    table = columns.decode(runs.x, runs.inputs)
+    if clash := set(runs.outputs) & set(table.columns):
+        raise InputError(f"'{clash.pop()}' names both an input and an output. Rename one.")
+    variances = [] if runs.variances is None else [f"{each}_variance" for each in runs.outputs]
+    values = runs.y if runs.variances is None else np.hstack([runs.y, runs.variances])
+    table = table.join(pd.DataFrame(values, columns=[*runs.outputs, *variances]))
+    step = FitStep(
+        outputs=runs.outputs,
+        inputs=tuple(runs.input_names),
+        categorical=tuple(each.name for each in runs.inputs if each.levels),
+        model=surrogate.recipe,
+        variances=tuple(variances),
+    )
+    with Project(project, create=True) as opened, opened.transaction():
+        reads = {"table": opened.add_file("Python", Table.of(table))}
+        opened.add(step, reads, surrogate, name)
+
+
+def load_model(project: str | os.PathLike[str], name: str | None = None) -> Estimator:
+    """A project's latest model, or the one of that name, ready to predict."""
+    with Project(project) as opened:
+        return Estimator.wrapping(opened.result(opened.model(name).id))
+
+
+def _estimator(model: Any) -> Estimator:
+    if not isinstance(model, Estimator):
+        raise InputError(
+            f"Expected a surrolab model such as Kriging(), not {type(model).__name__}."
+        )
+    return model
+
+
+def _shown(table: Table) -> pd.DataFrame:
+    warn(table.notices, depth=2)
+    table.frame.attrs["notices"] = list(table.notices)
+    return table.frame

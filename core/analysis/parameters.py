@@ -1,0 +1,33 @@
+"""What a model has learned: its coefficients and length scales, with their intervals."""
+
+import pandas as pd
+
+from surrolab.core.handle import Handle
+from surrolab.core.model.kriging.inference import Estimate, Method, estimates
+from surrolab.core.model.kriging.process import Process
+from surrolab.core.model.surrogate import Surrogate, for_each
+from surrolab.core.options import Options, option
+from surrolab.core.runs.table import Table
+
+
+class ParameterOptions(Options):
+    information: Method = option(
+        "fisher",
+        "Parameter intervals",
+        "From the expected curvature of the likelihood (Fisher), or from the observed one, prior "
+        "included (Laplace).",
+        expert=True,
+    )
+
+
+def parameter_table(surrogate: Surrogate, options: ParameterOptions, handle: Handle) -> Table:
+    def rows_of(output: int) -> list[tuple[object, ...]]:
+        predictor, name = surrogate.predictors[output], surrogate.runs.outputs[output]
+        if not isinstance(predictor, Process):
+            return []
+        return [(name, *each) for each in estimates(predictor, options.information, 0.95, handle)]
+
+    outputs = range(len(surrogate.predictors))
+    handle.begin("Weighing the parameters", len(outputs))
+    rows = [row for some in for_each(rows_of, outputs, surrogate.runs, handle) for row in some]
+    return Table.of(pd.DataFrame(rows, columns=["output", *Estimate._fields]))

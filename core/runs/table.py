@@ -1,0 +1,49 @@
+"""A table with its notices, in the form in which a project keeps it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from surrolab.core.arrays import Array
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    values: Array  # numbers or booleans; for text, positions in `words`, with −1 for missing
+    words: tuple[str | float, ...] | None = None
+
+    @classmethod
+    def of(cls, name: str, column: pd.Series) -> Self:
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+            return cls(name, column.to_numpy())
+        positions, distinct = pd.factorize(column)
+        words = tuple(word if isinstance(word, float) else str(word) for word in distinct)
+        return cls(name, positions.astype(np.int32), words)  # type: ignore[arg-type]
+
+    def series(self) -> pd.Series:
+        if self.words is None:
+            return pd.Series(self.values)
+        cells = np.array([*self.words, np.nan], dtype=object)[self.values.astype(int)]
+        is_text = all(isinstance(word, str) for word in self.words)
+        return pd.Series(cells, dtype="str" if is_text else object)
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[Column, ...]
+    units: dict[str, str] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, notices: Iterable[str] = ()) -> Self:
+        columns = tuple(Column.of(str(name), column) for name, column in frame.items())
+        return cls(columns, dict(frame.attrs.get("units", {})), tuple(notices))
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame({column.name: column.series() for column in self.columns})

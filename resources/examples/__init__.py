@@ -1,0 +1,1 @@
+"""Example studies, each with the simulator that made its runs."""
