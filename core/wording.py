@@ -1,7 +1,11 @@
 """Small pieces of the sentences that users read."""
 
 import difflib
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,9 +46,33 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     return f"There are: {listing(names, most=12)}." if names else ""
 
 
-def number(value: float) -> str:
-    """Three significant digits, with no exponent for everyday sizes."""
+def number(value: float, digits: int = 3) -> str:
+    """So many significant digits, with no exponent for everyday sizes."""
     if np.isnan(value):
         return ""
-    rounded = float(f"{value:.3g}")
-    return f"{rounded:.0f}" if 100 <= abs(rounded) < 1e6 else f"{rounded:.3g}"
+    rounded = float(f"{value:.{digits}g}")
+    if 10 ** (digits - 1) <= abs(rounded) < 1e6:
+        return f"{rounded:.0f}"
+    # Trailing zeros are kept where they are digits of a longer number.
+    return f"{value:.{digits}g}" if rounded == value else f"{value:#.{digits}g}"
+
+
+def are_figures(cells: Any) -> bool:
+    """Whether a column is best aligned at the right: numbers, or text made from numbers."""
+    return cells.dtype.kind in "iuf" or any(re.match(r"-?\d", str(cell)) for cell in cells[:9])
+
+
+def shortened(text: str, most: int) -> str:
+    half = (most - 1) // 2
+    return text if len(text) <= most else f"{text[:half]}…{text[-half:]}"
+
+
+def abbreviated(names: Sequence[str], most: int) -> list[str]:
+    """Short names. Those that would look alike show instead the part where they differ."""
+    short = [shortened(name, most) for name in names]
+    for clash in [each for each, times in Counter(short).items() if times > 1]:
+        alike = [at for at, each in enumerate(short) if each == clash]
+        start = max(len(commonprefix([names[at] for at in alike])) - most // 2, 0)
+        for at in alike:
+            short[at] = f"…{names[at][start : start + most - 2]}…"
+    return short

@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 FOLDER = Path(__file__).parent
+ICON = FOLDER / "icon.svg"
+TICK = FOLDER / "tick.svg"
 
 
 class Example(NamedTuple):

@@ -6,6 +6,7 @@ import pandas as pd
 
 from surrolab.cli import flags, terminal
 from surrolab.core import wording
+from surrolab.core.analysis.parameters import readable
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.space import read_space
 from surrolab.core.model.scores import score_table
@@ -86,10 +87,10 @@ def report(
     terminal.say(f"From {inputs}: {wording.listing(runs.input_names, most=60)}.")
     terminal.say(f"Model: {surrogate.recipe.name}. Validation: {validation.scheme}.")
     terminal.say()
-    terminal.print_table(score_table(scores), right=("Q²", "RMSE", "coverage"))
+    terminal.print_table(score_table(scores))
     terminal.say()
     for sentence in validation.summary():
         terminal.say(sentence)
     if parameters:
         terminal.say()
-        terminal.print_table(parameters.frame.drop(columns="range"))
+        terminal.print_table(readable(parameters.frame))

@@ -42,4 +42,4 @@ def report(indices: Table, *, as_json: bool) -> None:
     for output, rows in indices.frame.groupby("output", sort=False):
         terminal.say()
         terminal.say(f"{output}: {finding(rows)}")
-        terminal.print_table(readable(rows), right=set(rows.columns) - {"input", "law"})
+        terminal.print_table(readable(rows))

@@ -61,14 +61,13 @@ def _plain(value: object) -> object:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def print_table(table: pd.DataFrame, *, right: Iterable[str] = ()) -> None:
+def print_table(table: pd.DataFrame) -> None:
     """Aligned columns, never cut or wrapped. Numbers get three significant digits."""
     aligned = []
     for name, column in table.items():
-        is_number = column.dtype.kind in "iuf"
         cells = [str(name), *map(wording.number if column.dtype.kind == "f" else str, column)]
         width = max(map(len, cells))
-        align = str.rjust if is_number or name in right else str.ljust
+        align = str.rjust if wording.are_figures(column.to_numpy()) else str.ljust
         aligned.append([align(cell, width) for cell in cells])
     for row in zip(*aligned, strict=True):
         say("  ".join(row).rstrip())

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from surrolab.core import wording
 from surrolab.core.handle import Handle
 from surrolab.core.model.kriging.inference import Estimate, Method, estimates
 from surrolab.core.model.kriging.process import Process
@@ -31,3 +32,10 @@ def parameter_table(surrogate: Surrogate, options: ParameterOptions, handle: Han
     handle.begin("Weighing the parameters", len(outputs))
     rows = [row for some in for_each(rows_of, outputs, surrogate.runs, handle) for row in some]
     return Table.of(pd.DataFrame(rows, columns=["output", *Estimate._fields]))
+
+
+def readable(parameters: pd.DataFrame) -> pd.DataFrame:
+    """With each interval in words."""
+    low, high = (parameters[end].map(wording.number).astype(str) for end in ("low", "high"))
+    interval = parameters["status"].where(parameters["status"] != "", low + " to " + high)
+    return parameters[["output", "kind", "name", "estimate"]].assign(**{"95% interval": interval})

@@ -71,6 +71,13 @@ def predict_table(
     return Table.of(table, notices)
 
 
+def predicted_outputs(table: pd.DataFrame) -> list[str]:
+    """The outputs in a table that `predict_table` made."""
+    names = list(table.columns)
+    triples = zip(names, names[1:], names[2:], strict=False)
+    return [name for name, *bounds in triples if bounds == [f"{name}_low", f"{name}_high"]]
+
+
 def _make_room(present: list[str], added: list[str]) -> dict[str, str]:
     renamed: dict[str, str] = {}
     for name in (name for name in present if name in added):

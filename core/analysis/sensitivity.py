@@ -139,3 +139,14 @@ def finding(rows: pd.DataFrame) -> str:
         sentence += f", then {wording.listing(also, most=5)}"
     idle = np.count_nonzero(shares < 0.01)
     return f"{sentence}." + (f" {idle} of {len(names)} hardly matter (under 0.01)." * bool(idle))
+
+
+def overall_finding(table: pd.DataFrame) -> str:
+    """The indices of all outputs, in a sentence or two."""
+    leaders = table.groupby("output", sort=False)["input"].first().value_counts()
+    leads = [f"{name} for {number}" for name, number in leaders.items()]
+    sentence = f"The leading input is {wording.listing(leads, most=4)} of the outputs."
+    largest = table.groupby("input", sort=False)[index_names(table)[-1]].max()
+    if len(idle := largest.index[largest < 0.01]):
+        sentence += f" Of no weight for any (under 0.01): {wording.listing(idle, most=4)}."
+    return sentence

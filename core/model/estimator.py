@@ -1,6 +1,7 @@
 """Models as Python users meet them: scikit-learn's protocol, without its import time."""
 
 import inspect
+import sys
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,10 +16,6 @@ from surrolab.core.model.predictor import Forecast, Recipe
 from surrolab.core.model.scores import HeldOut
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.runs.runs import Runs, read_outputs
-
-
-class NotFittedError(InputError, AttributeError):
-    """The model was used before `fit`."""
 
 
 class Estimator:
@@ -104,7 +101,12 @@ class Estimator:
 
     def fitted(self) -> Surrogate:
         if not hasattr(self, "surrogate_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit(X, y).")
+            # A program that can catch scikit-learn's error has imported it already.
+            theirs = getattr(
+                sys.modules.get("sklearn.exceptions"), "NotFittedError", AttributeError
+            )
+            error = type("NotFittedError", (InputError, theirs), {})
+            raise error(f"This {type(self).__name__} is not fitted yet: call fit(X, y).")
         return self.surrogate_
 
     def _cases(self, X: Any) -> Array:

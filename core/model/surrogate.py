@@ -43,7 +43,7 @@ def for_each(
 
 def fit_output(recipe: Recipe, sample: Sample, handle: Handle) -> Predictor:
     if len(sample.y) < 3:
-        usable = wording.count(len(sample.y), "usable run")
+        usable = wording.count(len(sample.y), "sample")
         raise InputError(f"Too few runs: '{sample.output}' has {usable}, and a model needs 3.")
     if not columns.varies(sample.y.min(), sample.y.max()):
         return Constant(float(np.median(sample.y)), len(sample.y))
@@ -88,8 +88,8 @@ class Surrogate:
                 return self._encode_by_name(table, found)
         if table.shape[1] != len(inputs):
             raise InputError(
-                f"The model has {wording.count(len(inputs), 'input')} "
-                f"({wording.listing(self.runs.input_names)}), but got {table.shape[1]}."
+                f"X has {table.shape[1]} features, but {self.recipe.name.capitalize()} is expecting "
+                f"{len(inputs)} features as input: {wording.listing(self.runs.input_names)}."
             )
         if isinstance(table, np.ndarray) and not any(each.levels for each in inputs):
             return table

@@ -17,18 +17,26 @@ from surrolab.core.model.surrogate import Surrogate, fit_output, for_each
 from surrolab.core.runs.columns import first_alike
 from surrolab.core.runs.runs import Runs
 
+_TEST = "test table"
+
 
 @dataclass(frozen=True)
 class Validation:
     scheme: str
-    outputs: tuple[str, ...]
-    x: Array
-    observed: Array  # rows × outputs, NaN where left out
+    runs: Runs  # those that were predicted
     forecasts: Array  # the four parts of a `Forecast` × rows × outputs
     notices: tuple[str, ...] = ()
 
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return self.runs.outputs
+
+    @property
+    def is_on_test_runs(self) -> bool:
+        return self.scheme == _TEST
+
     def of(self, output: int) -> HeldOut:
-        observed, forecasts = self.observed[:, output], self.forecasts[:, :, output]
+        observed, forecasts = self.runs.y[:, output], self.forecasts[:, :, output]
         rows = np.flatnonzero(~np.isnan(observed + forecasts[0]))
         return HeldOut(rows, observed[rows], Forecast(*forecasts[:, rows]))
 
@@ -55,7 +63,8 @@ class Validation:
 
 def by_folds(recipe: Recipe, runs: Runs, folds: Any, seed: int, handle: Handle) -> Validation:
     """Refit everything without each fold. `folds` is a count, or a label for each row."""
-    fold = _dealt(runs, int(folds), seed) if np.ndim(folds) == 0 else _labelled(runs, folds)
+    is_count = isinstance(folds, int | np.integer)
+    fold = _dealt(runs, folds, seed) if is_count else _labelled(runs, folds)
     forecasts = np.full((4, *runs.y.shape), np.nan)
     usable = runs.usable
     tasks = [
@@ -75,7 +84,7 @@ def by_folds(recipe: Recipe, runs: Runs, folds: Any, seed: int, handle: Handle) 
     handle.begin("Validating", len(tasks))
     for_each(predict_fold, tasks, runs, handle)
     scheme = f"{len(np.unique(fold[usable.any(axis=1)]))} folds"
-    return Validation(scheme, runs.outputs, runs.x, runs.y, forecasts)
+    return Validation(scheme, runs, forecasts)
 
 
 def _dealt(runs: Runs, count: int, seed: int) -> Integers:
@@ -111,7 +120,7 @@ def by_leaving_one_out(surrogate: Surrogate) -> Validation:
     ]
     if len(lost := np.flatnonzero((runs.usable & np.isnan(forecasts[0])).any(axis=1))):
         notices.append(f"Not scored, as a term of the trend rests on it: {wording.rows(lost)}.")
-    return Validation("leave-one-out", runs.outputs, runs.x, runs.y, forecasts, tuple(notices))
+    return Validation("leave-one-out", runs, forecasts, tuple(notices))
 
 
 def on_test_runs(surrogate: Surrogate, x: Any, y: Array) -> Validation:
@@ -128,4 +137,4 @@ def on_test_runs(surrogate: Surrogate, x: Any, y: Array) -> Validation:
             f"({wording.rows(seen)}), which flatters the scores."
         )
     forecasts = np.array(surrogate.forecast(test.x, LEVEL))
-    return Validation("test table", test.outputs, test.x, test.y, forecasts, tuple(notices))
+    return Validation(_TEST, test, forecasts, tuple(notices))

@@ -60,8 +60,8 @@ def invert(factor: Array) -> None:
 
 
 def solve(factor: Array, rows: Array, *, transposed: bool = False) -> Array:
-    """Replace each row v by L⁻¹v, or by L'⁻¹v, and return the rows."""
-    n = len(factor)
+    """L⁻¹v, or L'⁻¹v, for each row v. The rows may be overwritten."""
+    n, rows = len(factor), np.ascontiguousarray(rows)
     size, count = byref(c_int(n)), byref(c_int(len(rows)))
     how = b"T" if transposed else b"N"
     _trsm(b"L", b"L", how, b"N", size, count, _ONE, _data(factor, n), size, _data(rows, n), size)
@@ -70,7 +70,7 @@ def solve(factor: Array, rows: Array, *, transposed: bool = False) -> Array:
 
 def multiply(matrix: Array, rows: Array) -> Array:
     """Av for each row v."""
-    n, products = len(matrix), np.empty(rows.shape)
+    n, rows, products = len(matrix), np.ascontiguousarray(rows), np.empty(rows.shape)
     size, count = byref(c_int(n)), byref(c_int(len(rows)))
     a, b, c = _data(matrix, n), _data(rows, n), _data(products, n)
     _symm(b"L", b"L", size, count, _ONE, a, size, b, size, _ZERO, c, size)

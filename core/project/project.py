@@ -3,8 +3,8 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -68,8 +68,15 @@ class Project:
             self._store, old = Store(path, create=False), self._store
             old.close()
 
-    def transaction(self) -> AbstractContextManager[None]:
-        return self._store.transaction()
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the changes inside, or none."""
+        try:
+            with self._store.transaction():
+                self._reload()  # another program may have added steps
+                yield
+        finally:
+            self._reload()
 
     def latest(self, kind: str, **reads: int) -> Step | None:
         """The newest step of a kind, among those that read the given steps."""
@@ -98,7 +105,6 @@ class Project:
     ) -> int:
         """Add a step, with its result if it already has one."""
         with self.transaction():
-            self._reload()
             siblings = sum(step.kind == options.kind for step in self.steps.values())
             name = name or f"{options.kind} {siblings + 1}"
             id = self._store.insert(options.kind, name, _plain(options), dict(reads or {}))

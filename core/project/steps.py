@@ -4,7 +4,8 @@
 """
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal
+from dataclasses import replace
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import pandas as pd
 
@@ -20,7 +21,8 @@ from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation, by_folds, by_leaving_one_out, on_test_runs
 from surrolab.core.options import Chosen, Options, Several, option
-from surrolab.core.runs import columns, roles
+from surrolab.core.runs import columns
+from surrolab.core.runs.roles import likely_inputs
 from surrolab.core.runs.runs import Runs, read_outputs
 from surrolab.core.runs.table import Table
 
@@ -46,6 +48,15 @@ class StudyStep(Imported):
     result_type: ClassVar[type] = Space
 
 
+class Roles(NamedTuple):
+    """The columns of a table as a fit will use them."""
+
+    outputs: list[str]
+    inputs: list[str]
+    categorical: list[str]
+    notices: list[str]
+
+
 class FitStep(StepOptions):
     kind: ClassVar[str] = "model"
     result_type: ClassVar[type] = Surrogate
@@ -69,33 +80,38 @@ class FitStep(StepOptions):
     )
 
     def run(self, handle: Handle, table: Table, study: Space | None = None) -> Surrogate:
-        return Surrogate.fit(self.model, self.runs(table.frame, study), handle)
-
-    def runs(self, table: pd.DataFrame, study: Space | None) -> Runs:
-        names = list(table.columns)
-        outputs, variances = columns.find(self.outputs, names), columns.find(self.variances, names)
+        frame = table.frame
+        outputs, inputs, categorical, notices = self.roles(frame, study)
         if not outputs:
-            raise InputError(f"Choose the outputs among {wording.listing(names, most=12)}.")
-        if self.inputs is not None:
-            inputs, skipped = columns.find(self.inputs, names), []
-        elif study:
-            inputs, skipped = columns.find(study.inputs, names), []
-        else:
-            inputs, skipped = roles.likely_inputs(table, outputs + variances)
+            names = wording.listing(frame.columns, most=40)
+            raise InputError(f"Name the outputs, among the columns {names}.")
         if both := [name for name in inputs if name in outputs]:
             raise InputError(f"'{both[0]}' cannot be both an input and an output.")
-        categorical = columns.find(self.categorical, names)
+        variances = columns.find(self.variances, list(frame.columns))
+        runs = Runs.of(
+            frame[inputs], frame[outputs], frame[variances] if variances else None, categorical
+        )
+        return Surrogate.fit(self.model, replace(runs, notices=(*notices, *runs.notices)), handle)
+
+    def roles(self, table: pd.DataFrame, study: Space | None) -> Roles:
+        names = list(table.columns)
+        outputs, categorical = (
+            columns.find(each, names) for each in (self.outputs, self.categorical)
+        )
+        variances = {columns.match(name, names) for name in self.variances}
+        skipped: list[str] = []
+        if self.inputs is not None:
+            inputs = columns.find(self.inputs, names)
+        elif study:
+            inputs = columns.find(study.inputs, names)
+        else:
+            inputs, skipped = likely_inputs(table, [name for name in names if name not in outputs])
         if study:
             with_levels = (name for name, each in study.inputs.items() if each.levels)
-            categorical += [columns.match(name, names) or name for name in with_levels]
-        runs = Runs.of(
-            table[inputs], table[outputs], table[variances] if variances else None, categorical
-        )
-        if not skipped:
-            return runs
-        return runs.noting(
-            f"Not inputs, as they are empty or label the runs: {wording.listing(skipped)}."
-        )
+            categorical += filter(None, (columns.match(name, names) for name in with_levels))
+        notice = f"Not inputs, as they are empty or label the runs: {wording.listing(skipped)}."
+        inputs = [name for name in inputs if name not in variances]
+        return Roles(outputs, inputs, categorical, [notice] if skipped else [])
 
 
 class ValidationStep(StepOptions):

@@ -47,7 +47,6 @@ def parse_table(text: str) -> pd.DataFrame:
             skipinitialspace=True,
             keep_default_na=False,
             na_values=["", "NA", "NaN", "nan"],
-            float_precision="round_trip",
             low_memory=False,
         )
     except pd.errors.ParserError:

@@ -25,9 +25,8 @@ def labels_the_runs(column: pd.Series) -> bool:
     return column.iloc[0] in (0, 1) and bool((np.diff(column.to_numpy()) == 1).all())
 
 
-def likely_inputs(table: pd.DataFrame, others: list[str]) -> tuple[list[str], list[str]]:
-    """The columns besides `others`, as the inputs and those that are empty or label the runs."""
-    rest = [name for name in table.columns if name not in others]
+def likely_inputs(table: pd.DataFrame, rest: list[str]) -> tuple[list[str], list[str]]:
+    """The columns `rest`, split into the inputs and those that are empty or label the runs."""
     idle = [name for name in rest if table[name].isna().all() or labels_the_runs(table[name])]
     if len(idle) == len(rest):  # a sweep of one input over 1, 2, 3… is no counter
         return rest, []

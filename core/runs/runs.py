@@ -78,19 +78,21 @@ class Runs:
         name, y = self.outputs[output], self.y[rows, output]
         return Sample(name, self.inputs, rows, self.x[rows], y, variances)
 
-    def noting(self, notice: str) -> Self:
-        return replace(self, notices=(notice, *self.notices))
-
     def without(self, rows: Mask) -> Self:
         return replace(self, y=np.where(rows[:, None], np.nan, self.y))
 
 
 def as_table(data: Any) -> pd.DataFrame | Array:
     """A matrix of floats if the data are plain numbers, and else a table with text for names."""
+    if hasattr(data, "toarray"):
+        raise InputError("Convert the sparse matrix with .toarray() first.")
     if isinstance(data, pd.Series):
         data = data.to_frame("x1" if data.name is None else data.name)
     if isinstance(data, Mapping):
-        data = pd.DataFrame(data)
+        try:
+            data = pd.DataFrame([data] if all(map(np.isscalar, data.values())) else data)
+        except ValueError as error:
+            raise InputError(f"These columns do not make a table: {error}.") from None
     if isinstance(data, pd.DataFrame):
         table = data.set_axis(data.columns.map(str), axis="columns")
         if len(repeated := table.columns[table.columns.duplicated()]):
@@ -109,8 +111,6 @@ def as_table(data: Any) -> pd.DataFrame | Array:
 
 
 def _as_array(data: Any) -> np.ndarray:
-    if hasattr(data, "toarray"):
-        raise InputError("Convert the sparse matrix with .toarray() first.")
     try:
         array = np.asarray(data)
     except ValueError:
@@ -128,8 +128,11 @@ def _learn_inputs(
     table: pd.DataFrame | Array, categorical: Collection[str]
 ) -> tuple[tuple[Input, ...], Array]:
     count = table.shape[1]
-    if not 0 < count <= MOST_INPUTS:
-        raise InputError(f"There are {count:,} inputs, and a model needs 1 to {MOST_INPUTS}.")
+    if not count:
+        shape = f"0 feature(s) (shape={table.shape}) while a minimum of 1 is required"
+        raise InputError(f"There is no input: {shape}.")  # in scikit-learn's words
+    if count > MOST_INPUTS:
+        raise InputError(f"There are {count:,} inputs, and a model takes at most {MOST_INPUTS}.")
     if isinstance(table, np.ndarray):
         return tuple(map(Input, numbered("x", count))), table
     learned = [

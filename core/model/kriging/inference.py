@@ -147,8 +147,8 @@ def _covariance_parameters(
     model = LEVEL_MODELS[layout.level_model]
     for factor, part in zip(domain.factors, layout.level_slices, strict=True):
         natural = partial(model.natural, len(factor.levels))
-        for position, name in enumerate(model.names(factor.levels), start=1 + part.start):
-            yield estimate("levels", f"{factor.name}: {name}", [position], natural)
+        for position, (kind, name) in enumerate(model.names(factor), start=1 + part.start):
+            yield estimate(kind, name, [position], natural)
     if layout.known_noise:
         yield estimate("deviation", "process", [-1], lambda log_tau: deviation(-log_tau))
     else:

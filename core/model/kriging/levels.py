@@ -1,11 +1,11 @@
 """Correlations between the levels of a categorical input."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from surrolab.core.arrays import Array
+from surrolab.core.runs.columns import Input
 
 
 class LevelTable(NamedTuple):
@@ -19,8 +19,8 @@ class LevelModel(Protocol):
 
     def table(self, levels: int, parameters: Array) -> LevelTable: ...
 
-    def names(self, levels: Sequence[str]) -> list[str]:
-        """What users call each parameter."""
+    def names(self, factor: Input) -> list[tuple[str, str]]:
+        """The kind and the name of each parameter, for users."""
 
     def natural(self, levels: int, parameter: Array) -> Array:
         """A parameter as users read it; increasing."""
@@ -38,8 +38,8 @@ class Exchangeable:
         differ = 1 - np.eye(levels)
         return LevelTable(np.where(differ, c, 1.0), log_slope * differ[None])
 
-    def names(self, levels: Sequence[str]) -> list[str]:
-        return ["correlation between levels"]
+    def names(self, factor: Input) -> list[tuple[str, str]]:
+        return [("correlation", factor.name)]
 
     def natural(self, levels: int, parameter: Array) -> Array:
         return 1 - levels / (levels - 1) / (1 + np.exp(parameter))
@@ -66,8 +66,11 @@ class Latent:
             slope[level] = slope[:, level] = -2 * gaps[level, :, axis]
         return LevelTable(np.exp(-(gaps**2).sum(axis=-1)), slopes)
 
-    def names(self, levels: Sequence[str]) -> list[str]:
-        return [f"{'uv'[at % 2]} of {levels[at // 2]}" for at in self._free(len(levels))]
+    def names(self, factor: Input) -> list[tuple[str, str]]:
+        places = (divmod(position, 2) for position in self._free(len(factor.levels)))
+        return [
+            (f"latent {'uv'[axis]}", f"{factor.name}={factor.levels[at]}") for at, axis in places
+        ]
 
     def natural(self, levels: int, parameter: Array) -> Array:
         return parameter

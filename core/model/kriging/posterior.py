@@ -65,7 +65,7 @@ class Posterior:
     def whiten(self, points: Points, factors: Factors) -> Whitened:
         r = np.empty((len(points), len(self.problem.sites)))
         mean = self._mean(points, keep=r)
-        lapack.solve(factors.cholesky, r)
+        r = lapack.solve(factors.cholesky, r)
         f = np.linalg.solve(factors.triangle.T, self.problem.trend.terms(points))
         return Whitened(mean, r, r @ factors.orthonormal.T - f.T)
 

@@ -41,7 +41,7 @@ class Process:
     @property
     def description(self) -> str:
         layout = self.problem.layout
-        return f"{layout.kernel.name} ({layout.form}), {self.problem.trend.basis.name} trend"
+        return f"{layout.form} {layout.kernel.name} kernel, {self.problem.trend.basis.name} trend"
 
     @cached_property
     def posterior(self) -> Posterior:

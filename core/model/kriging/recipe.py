@@ -136,6 +136,7 @@ class KrigingRecipe(Recipe):
                 "together for their outputs. Let the noise and the length scales be estimated, or "
                 "choose a rougher kernel."
             )
+        watch(found.problem, found.solution)  # the last search need not have been the best
         return Process(
             domain=domain,
             centre=centre,

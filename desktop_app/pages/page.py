@@ -1,0 +1,115 @@
+"""What all pages share: the answer first, then the evidence, then the next step."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QTabBar, QWidget
+
+from surrolab.desktop_app.study import Study
+from surrolab.desktop_app.widgets.basics import Notices, button, column, holding, label, row
+from surrolab.desktop_app.widgets.panel import Panel
+
+
+class Page(QWidget):
+    """It draws itself only while it is in sight, and once for any burst of changes."""
+
+    stage: ClassVar[str]
+    kinds: ClassVar[tuple[str, ...]]  # the steps that it shows
+    next_step: ClassVar[str] = ""
+
+    def __init__(self, study: Study, panel: Panel, views: dict[str, QWidget]) -> None:
+        super().__init__()
+        self.study, self.panel = study, panel
+        self.title, self.headline = label(style="title", wrap=True), label(wrap=True)
+        self.notices = Notices()
+        self.tabs = QTabBar(drawBase=False, expanding=False, accessibleName="Views")
+        self._views = QStackedWidget()
+        for name, view in views.items():
+            self.tabs.addTab(name)
+            self._views.addWidget(view)
+        self.outputs = QComboBox(accessibleName="Output shown", minimumContentsLength=14)
+        self.outputs.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.next_button = button(f"Next: {self.next_step} →", "link")
+
+        centre = column(
+            column(self.title, self.headline, spacing=4),
+            self.notices,
+            row(self.tabs, None, self.outputs),
+            self._views,
+            self.next_button,
+            margin=14,
+        )
+        centre.setStretchFactor(self._views, 1)
+        halves = QSplitter(childrenCollapsible=False)
+        halves.addWidget(holding(centre))
+        halves.addWidget(panel)
+        halves.setStretchFactor(0, 1)
+        halves.setSizes([1, panel.minimumWidth()])
+        self.setLayout(row(halves))
+        self.tabs.setVisible(len(views) > 1)
+        self.next_button.setVisible(bool(self.next_step))
+        self.outputs.hide()
+
+        self._redraw = QTimer(self, singleShot=True, interval=0)
+        self._redraw.timeout.connect(self._refresh_if_visible)
+        for signal in (study.changed, self.tabs.currentChanged, self.outputs.currentIndexChanged):
+            signal.connect(self.schedule)
+
+    def schedule(self) -> None:
+        self._redraw.start()
+
+    def _refresh_if_visible(self) -> None:
+        if self.isVisible():
+            self._views.setCurrentIndex(self.tabs.currentIndex())
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh_if_visible()
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    @property
+    def view(self) -> QWidget:
+        return self._views.widget(self.tabs.currentIndex())  # type: ignore[return-value]
+
+    def turn_to(self, view: QWidget) -> None:
+        self.tabs.setCurrentIndex(self._views.indexOf(view))
+
+    def state(self) -> str:
+        if self.study.running in self.kinds:
+            return "running"
+        return self.study.status(self.kinds[-1]) if self.kinds else "fresh"
+
+    def complete(self, kind: str) -> None:
+        """Compute a step that the user has come to see, if a command left it undone."""
+        is_ready = self.study.status("model") == "fresh" and not self.study.worker.is_busy
+        if is_ready and self.study.status(kind) == "empty":
+            self.study.update(kind)
+
+    def offer_outputs(self, names: Sequence[str], *, visible: bool = True) -> str:
+        """Fill the list of outputs, and return the one that is chosen."""
+        if list(names) != [self.outputs.itemText(at) for at in range(self.outputs.count())]:
+            with QSignalBlocker(self.outputs):
+                chosen = self.outputs.currentText()
+                self.outputs.clear()
+                self.outputs.addItems(list(names))
+                self.outputs.setCurrentText(chosen)
+        self.outputs.setVisible(visible and len(names) > 1)
+        return self.outputs.currentText()
+
+    def tell(
+        self, title: str, headline: str, notices: Sequence[str] = (), *, shows: bool = True
+    ) -> None:
+        """`shows`: whether there is anything to see under the text."""
+        self.title.setText(title)
+        self.headline.setText(headline)
+        if shows and self.state() == "stale":
+            stale = f"Out of date: something has changed since. Press {self.panel.button.text()}."
+            notices = [stale, *notices]
+        self.notices.tell(notices)
+        self.view.setVisible(shows)

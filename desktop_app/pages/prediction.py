@@ -1,0 +1,82 @@
+"""Predictions for a table of new cases."""
+
+import numpy as np
+import pandas as pd
+
+from surrolab.core import wording
+from surrolab.core.analysis.prediction import OUTSIDE, predicted_outputs
+from surrolab.core.runs.writer import write_table
+from surrolab.desktop_app import theme
+from surrolab.desktop_app.pages.page import Page
+from surrolab.desktop_app.plots.points import Scatter
+from surrolab.desktop_app.study import Study
+from surrolab.desktop_app.widgets import files
+from surrolab.desktop_app.widgets.basics import column, holding
+from surrolab.desktop_app.widgets.panel import FileField, Panel
+from surrolab.desktop_app.widgets.table import TableView
+
+
+class PredictionPage(Page):
+    stage = "Predict"
+    kinds = ("prediction",)
+    next_step = "export the predictions as CSV"
+
+    def __init__(self, study: Study) -> None:
+        self.plot = Scatter("Predictions, with their intervals", "One point for each new case.")
+        self.table = TableView("Predictions", numbered=True)
+        both = column(self.plot, self.table)
+        both.setStretch(0, 1)
+        both.setStretch(1, 1)
+        super().__init__(study, Panel(study, "Options", "Predict"), {"": holding(both)})
+        self.cases = FileField(study, "prediction", "cases", "Choose a table…", "The new cases")
+        self.panel.add_file("Cases", self.cases)
+        self.panel.add_form("prediction")
+        self.panel.button.clicked.connect(self._predict)
+        self.next_button.clicked.connect(self._export)
+        self.plot.picked.connect(self.table.selectRow)
+        self.table.selectionModel().currentRowChanged.connect(
+            lambda now: self.plot.highlight(now.row())
+        )
+
+    def _predict(self) -> None:
+        if not self.study.source("prediction", "cases"):
+            self.cases.choose.click()
+        elif self.panel.commit():
+            self.study.update("prediction")
+
+    def _export(self) -> None:
+        if path := files.ask_to_save(self, "Export the predictions", "predictions.csv", files.CSV):
+            frame = self.study.result("prediction").frame
+            write_table(frame, path)
+
+    def refresh(self) -> None:
+        study = self.study
+        result = study.result("prediction")
+        self.panel.button.setEnabled(bool(study.options("model").outputs))
+        self.next_button.setVisible(result is not None)
+        if result is None:
+            self.offer_outputs([])
+            headline = "Drop, paste or choose a table with a column for each input of the model."
+            if study.result("model") is None:
+                headline = "Fit a model first."
+            self.tell("Predict new cases", headline, shows=False)
+            return
+
+        frame: pd.DataFrame = result.frame
+        outputs = predicted_outputs(frame)
+        output = self.offer_outputs(outputs)
+        outside = (frame[OUTSIDE] != "").to_numpy()
+        low, high = (frame[f"{output}_{end}"].to_numpy() for end in ("low", "high"))
+        name = f"predicted {study.labelled(output)}"
+        data = pd.DataFrame(
+            {"row": np.arange(len(frame)) + 1, name: frame[output], "low": low, "high": high}
+        )
+        self.plot.draw(data, "row", name, outside, (low, high), "outside the runs")
+        self.table.show_frame(frame)
+        self.table.tint(dict.fromkeys(outputs, theme.BLUE) | {OUTSIDE: theme.ORANGE})
+        self.table.reveal(output)
+
+        headline = "Each output comes with the bounds of its interval."
+        if not outside.any():
+            headline += " All cases lie within the range of the runs."
+        self.tell(f"{wording.count(len(frame), 'case')} predicted", headline, result.notices)

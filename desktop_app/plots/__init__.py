@@ -1,0 +1,1 @@
+"""The plots. Each can be hovered, copied and saved."""

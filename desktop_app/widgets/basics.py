@@ -1,0 +1,121 @@
+"""Small widgets and layouts. Labels are plain text, since they may hold a user's own."""
+
+import html
+from collections.abc import Sequence
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Part = QWidget | QLayout | None  # None is a spring
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def _filled(box: Box, parts: Sequence[Part], margin: int, spacing: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    for part in (content, area.viewport()):
+        part.setAutoFillBackground(False)
+    return area
+
+
+def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
+    made = QLabel(objectName=style, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    made.setText(text)
+    if wrap:
+        made.setMinimumWidth(1)  # or one long name would widen the window
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+def button(text: str, style: str = "") -> QPushButton:
+    made = QPushButton(text, objectName=style, autoDefault=True)
+    if style == "link":
+        made.setCursor(Qt.CursorShape.PointingHandCursor)
+        made.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+    return made
+
+
+def tip(text: str) -> str:
+    """A tooltip that wraps, and in which text stays text."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
+
+
+class Banner(QFrame):
+    """An error, across the top of the window. It asks no question, and blocks nothing."""
+
+    def __init__(self) -> None:
+        super().__init__(objectName="banner")
+        self.message = label(wrap=True)
+        dismiss = QToolButton(text="✕", autoRaise=True, accessibleName="Dismiss")
+        dismiss.clicked.connect(self.hide)
+        self.setLayout(row(self.message, dismiss, margin=8))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.hide()
+
+    def tell(self, text: str) -> None:
+        self.message.setText(text)
+        self.show()
+
+
+class Notices(QFrame):
+    """What the user should know about a result: the first two things, and the rest on request."""
+
+    _SHOWN = 2
+
+    def __init__(self) -> None:
+        super().__init__(objectName="notices")
+        self.notices: list[str] = []
+        self._text = label(wrap=True)
+        self._more = button("", "link")
+        self._more.setCheckable(True)
+        self._more.toggled.connect(lambda: self.tell(self.notices))
+        self.setLayout(column(self._text, self._more, margin=8, spacing=0))
+
+    def tell(self, notices: Sequence[str]) -> None:
+        self.notices = list(notices)
+        hidden, is_open = len(notices) - self._SHOWN, self._more.isChecked()
+        self._text.setText("\n".join(notices[: 15 if is_open else self._SHOWN]))
+        self._more.setText("Show fewer" if is_open else f"Show {hidden} more")
+        self._more.setVisible(hidden > 0)
+        self.setVisible(bool(notices))

@@ -1,0 +1,30 @@
+"""Asking for a file."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+TABLES = "Tables (*.csv *.tsv *.txt *.dat);;All files (*)"
+STUDIES = "Study files (*.toml)"
+PROJECTS = "Projects (*.surrolab)"
+ANYTHING = "Tables and projects (*.csv *.tsv *.txt *.dat *.surrolab);;All files (*)"
+CSV = "CSV table (*.csv)"
+
+
+def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, "", filters)
+    return Path(name) if name else None
+
+
+def ask_to_save(parent: QWidget, title: str, suggestion: str, filters: str) -> Path | None:
+    """The name ends as one of the filters does."""
+    endings = re.findall(r"\*(\.\w+)", filters)
+    while True:
+        name, chosen = QFileDialog.getSaveFileName(parent, title, suggestion, filters)
+        if not name or Path(name).suffix.lower() in endings:
+            return Path(name) if name else None
+        suggestion = name + [*re.findall(r"\*(\.\w+)", chosen), *endings][0]
+        # The dialog asks before it replaces a file, but it has not seen this name yet.
+        if not Path(suggestion).exists():
+            return Path(suggestion)

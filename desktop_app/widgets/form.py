@@ -1,0 +1,169 @@
+"""Forms, made from the declaration of the options: a plugin gets its own with no Qt code."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLabel, QLineEdit, QWidget
+
+from surrolab.core.errors import InputError
+from surrolab.core.options import Declared, OptionError, Options
+from surrolab.core.project.steps import KINDS
+from surrolab.desktop_app.study import Study
+from surrolab.desktop_app.widgets.basics import label, tip
+
+Editor = QCheckBox | QComboBox | QLineEdit
+
+
+@dataclass
+class _Field:
+    declared: Declared
+    editor: Editor
+    problem: QLabel
+    layout: QFormLayout
+    variants: dict[str, list["_Field"]]  # the fields of each alternative
+
+    @property
+    def chosen(self) -> list["_Field"]:
+        return self.variants.get(self.editor.currentText(), []) if self.variants else []  # type: ignore[union-attr]
+
+    def value(self) -> Any:
+        match self.editor:
+            case QCheckBox():
+                return self.editor.isChecked()
+            case QComboBox():
+                name = self.editor.currentText()
+                return {"name": name, **_values(self.chosen)} if self.variants else name
+        return self.editor.text().strip() or self.declared.default
+
+    def show(self, value: Any) -> None:
+        with QSignalBlocker(self.editor):
+            match self.editor:
+                case QCheckBox():
+                    self.editor.setChecked(value)
+                case QComboBox():
+                    self.editor.setCurrentText(value["name"] if self.variants else value)
+                case QLineEdit():
+                    items = value if isinstance(value, list) else [value]
+                    self.editor.setText(", ".join(str(item) for item in items if item is not None))
+        for field in self.chosen:
+            field.show(value[field.declared.name])
+
+    def arrange(self, *, visible: bool) -> None:
+        has_no_choice = len(self.declared.choices) == 1
+        self.layout.setRowVisible(self.editor, visible and not has_no_choice)
+        self.layout.setRowVisible(self.problem, visible and bool(self.problem.text()))
+        for fields in self.variants.values():
+            for field in fields:
+                field.arrange(visible=visible and fields is self.chosen)
+
+    def mark(self, reason: str) -> None:
+        if reason != self.problem.text():
+            self.problem.setText(reason)
+            self.editor.setProperty("wrong", bool(reason))
+            self.editor.style().polish(self.editor)
+
+
+def _values(fields: list[_Field]) -> dict[str, Any]:
+    return {field.declared.name: field.value() for field in fields}
+
+
+def _in_use(fields: list[_Field]) -> Iterator[_Field]:
+    for field in fields:
+        yield field
+        yield from _in_use(field.chosen)
+
+
+class Form(QObject):
+    """Edits the options of one step. A wrong value is marked where it was typed, and not kept."""
+
+    def __init__(
+        self,
+        study: Study,
+        kind: str,
+        usual: QFormLayout,
+        expert: QFormLayout,
+        skip: Collection[str],
+    ) -> None:
+        super().__init__(study)
+        self._study, self._kind, self._layouts = study, kind, (usual, expert)
+        self._shown: Options | None = None
+        self._fields = [self._add(each) for each in KINDS[kind].declared() if each.name not in skip]
+        study.changed.connect(self._refresh)
+        self._refresh()
+
+    def _add(self, declared: Declared) -> _Field:
+        layout, editor = self._layouts[declared.expert], _editor(declared)
+        editor.setObjectName(declared.name)
+        editor.setAccessibleName(declared.label)
+        editor.setToolTip(tip(declared.help))
+        if isinstance(editor, QCheckBox):
+            layout.addRow(editor)
+            editor.toggled.connect(lambda: self.commit(declared.label))
+        else:
+            caption = label(declared.label)
+            caption.setToolTip(editor.toolTip())
+            layout.addRow(caption, editor)
+            edited = (
+                editor.editingFinished
+                if isinstance(editor, QLineEdit)
+                else editor.currentIndexChanged
+            )
+            edited.connect(lambda: self.commit(declared.label))
+        problem = label(style="problem", wrap=True)
+        layout.addRow(problem)
+        variants = {
+            name: [self._add(each) for each in variant.declared()]
+            for name, variant in declared.variants.items()
+        }
+        return _Field(declared, editor, problem, layout, variants)
+
+    def commit(self, what: str = "options") -> QWidget | None:
+        """Keep what was typed. If something is wrong, returns the editor that holds it."""
+        current = self._study.options(self._kind)
+        try:
+            options = type(current).parse(current.model_dump(mode="json") | _values(self._fields))
+        except OptionError as error:
+            return self._mark(error)
+        self._mark(None)
+        try:
+            self._study.edit(self._kind, options, f"change {what.lower()}")
+        except InputError as error:
+            self._study.worker.failed.emit(error)
+        return None
+
+    def _mark(self, error: OptionError | None) -> QWidget | None:
+        fields = list(_in_use(self._fields))
+        at_fault = None
+        if error:
+            named = [field for field in fields if field.declared.name in error.path]
+            at_fault = (named or fields)[-1]
+        for field in fields:
+            reason = error.reason if error and field is at_fault else ""
+            field.mark(reason[:1].upper() + reason[1:])
+        for field in self._fields:
+            field.arrange(visible=True)
+        return at_fault.editor if at_fault else None
+
+    def _refresh(self) -> None:
+        """Only when the options changed elsewhere, so that half-typed text survives a result."""
+        if (options := self._study.options(self._kind)) != self._shown:
+            self._shown = options
+            values: Mapping[str, Any] = options.model_dump(mode="json")
+            for field in self._fields:
+                field.show(values[field.declared.name])
+            self._mark(None)
+
+
+def _editor(declared: Declared) -> Editor:
+    if declared.type is bool:
+        return QCheckBox(declared.label.replace("&", "&&"))
+    if not declared.choices:
+        return QLineEdit(placeholderText="automatic" if declared.default is None else "")
+    box = QComboBox(minimumContentsLength=8)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.addItems(declared.choices)
+    for at, variant in enumerate(declared.variants.values()):
+        box.setItemData(at, tip(variant.summary()), Qt.ItemDataRole.ToolTipRole)
+    return box

@@ -1,0 +1,133 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from surrolab.desktop_app.widgets.roles import OUTPUT
+from surrolab.desktop_app.window import MainWindow
+
+from support import OUTPUTS, mixed_runs
+
+
+class User:
+    """Drives a window through the mouse and the keyboard."""
+
+    def __init__(self, qtbot, monkeypatch, home):
+        self.qtbot, self._monkeypatch, self._home = qtbot, monkeypatch, home
+        self.launch()
+
+    def launch(self):
+        self.window = MainWindow(self._home)
+        self.window.resize(1366, 730)
+        self.window.show()
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+
+    def quit(self):
+        self.window.close()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def __getattr__(self, page):
+        return getattr(self.window.workbench, page)
+
+    def pause(self, milliseconds=5):
+        loop = QEventLoop()  # unlike qtbot's waits, it leaves the GIL to the workers
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+
+    def wait(self, until=None):
+        for _ in range(12_000):
+            self.pause()
+            if until() if until else not self.window.worker.is_busy:
+                self.pause()
+                return
+        pytest.fail("It never happened.")
+
+    def click(self, widget, at=None):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=at or widget.rect().center())
+        self.pause()
+
+    def press(self, keys):
+        self.qtbot.keySequence(self.window, keys)
+        self.pause()
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        keys = Qt.KeyboardModifier.NoModifier
+        copy, left = Qt.DropAction.CopyAction, Qt.MouseButton.LeftButton
+        self.window.dropEvent(QDropEvent(QPointF(9, 9), copy, data, left, keys))
+        self.wait()
+
+    def will_pick(self, path):
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+
+    def tick(self, name, column=OUTPUT):
+        roles = self.runs.roles
+        item = roles.cell(list(self.runs.table.frame.columns).index(name), column)
+        roles.scrollToItem(item)
+        cell = roles.visualItemRect(item)
+        self.click(roles.viewport(), cell.adjusted(0, 0, 20 - cell.width(), 0).center())
+
+    def go_to(self, page):
+        [item] = self.stages.findItems(page.stage, Qt.MatchFlag.MatchStartsWith)
+        self.click(self.stages.viewport(), self.stages.visualItemRect(item).center())
+
+    def turn_to(self, page, tab):
+        at = [page.tabs.tabText(each) for each in range(page.tabs.count())].index(tab)
+        self.click(page.tabs, page.tabs.tabRect(at).center())
+
+    def field(self, page, name):
+        return page.panel.findChild(QWidget, name)
+
+    def type(self, page, name, text):
+        editor = self.field(page, name)
+        assert editor.isVisible()
+        if hasattr(editor, "selectAll"):
+            editor.selectAll()
+        self.qtbot.keyClicks(editor, text)
+        self.qtbot.keyClick(editor, Qt.Key.Key_Return)
+        self.pause()
+
+    def click_mark(self, plot, x, y):
+        at = plot.view.mapFromScene(plot.canvas.getViewBox().mapViewToScene(QPointF(x, y)))
+        self.click(plot.view.viewport(), at)
+
+    def fit(self, table, outputs):
+        self.drop(table)
+        for name in outputs:
+            self.tick(name)
+        self.click(self.runs.panel.button)
+        self.wait()
+
+    @property
+    def error(self):
+        return self.window.banner.message.text() if self.window.banner.isVisible() else ""
+
+
+@pytest.fixture
+def user(qtbot, monkeypatch, tmp_path):
+    person = User(qtbot, monkeypatch, tmp_path / "home")
+    yield person
+    person.quit()
+    assert gc.isenabled()
+    assert not [each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow)]
+
+
+@pytest.fixture
+def table(tmp_path):
+    mixed_runs().to_csv(tmp_path / "runs.csv", index=False)
+    return tmp_path / "runs.csv"
+
+
+@pytest.fixture
+def fitted(user, table):
+    user.fit(table, OUTPUTS)
+    assert not user.error
+    return user

@@ -1,0 +1,138 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import surrolab as sl
+
+from support import g, lattice
+
+UNIT = {"low": 0, "high": 1}
+CUBE = {"x1": UNIT, "x2": UNIT, "x3": UNIT}
+OF_G = np.array([1, 4, 9]) / 14
+AROUND = dict.fromkeys(CUBE, {"low": -np.pi, "high": np.pi})  # noqa: RUF024
+ISHIGAMI = {"first": [0.31390519, 0.44241114, 0], "total": [0.55758886, 0.44241114, 0.24368366]}
+
+
+def ishigami(x):
+    a, b, c = np.asarray(x).T
+    return np.sin(a) + 7 * np.sin(b) ** 2 + 0.1 * c**4 * np.sin(a)
+
+
+def indices(*arguments, **options):
+    return (
+        sl.sensitivity(*arguments, **{"samples": 4096, **options}).set_index("input").sort_index()
+    )
+
+
+def assert_close(found, first, total):
+    assert found["first"].to_numpy() == pytest.approx(first, abs=0.02)
+    assert found["total"].to_numpy() == pytest.approx(total, abs=0.02)
+
+
+def test_ishigami():
+    assert_close(indices(ishigami, AROUND), **ISHIGAMI)
+
+
+def test_ishigami_through_a_surrogate():
+    x = np.pi * (2 * lattice(300, 3) - 1)
+    assert_close(indices(sl.Kriging().fit(x, ishigami(x)), AROUND), **ISHIGAMI)
+
+
+def test_g_function():
+    a = np.array([0, 1, 4.5, 9, 99, 99, 99, 99])
+    space = {f"x{number}": UNIT for number in range(8)}
+    found = indices(lambda x: ((abs(4 * x - 2) + a) / (1 + a)).prod(axis=1), space)
+    assert_close(
+        found,
+        first=[0.71619217, 0.17904804, 0.02367577, 0.00716192, *[0.00007162] * 4],
+        total=[0.78714413, 0.24219819, 0.03431691, 0.01046039, *[0.00010495] * 4],
+    )
+
+
+def test_intervals_hold_the_true_indices():
+    held = []
+    for seed in range(40):
+        found = indices(ishigami, AROUND, samples=512, seed=seed)
+        for name, truth in ISHIGAMI.items():
+            held += list((found[f"{name}_low"] <= truth) & (truth <= found[f"{name}_high"]))
+    assert 0.9 < np.mean(held) < 0.995
+
+
+def test_a_categorical_input():
+    space = {"x": UNIT, "side": {"levels": ["left", "right"]}}
+    found = indices(lambda t: 3**0.5 * t["x"] + (t["side"] == "right"), space)
+    assert_close(found, [0.5, 0.5], [0.5, 0.5])
+
+
+def test_rows_are_ranked_and_name_their_laws():
+    found = sl.sensitivity(g, CUBE)
+    assert list(found["input"]) == ["x3", "x2", "x1"]
+    assert set(found["law"]) == {"uniform from 0 to 1"}
+    assert set(found["output"]) == {"y"}
+
+
+def test_s1_large_mean():
+    assert_close(indices(lambda x: 1e9 + g(x), CUBE), OF_G, OF_G)
+
+
+def test_s2_odd_estimates_are_never_bare():
+    odd_samples = 0
+    for seed in range(20):
+        found = sl.sensitivity(lambda x: x @ [1, 2, 0.01], CUBE, samples=64, seed=seed)
+        for name in ("first", "total"):
+            assert (found[f"{name}_low"] < found[name]).all()
+            assert (found[name] < found[f"{name}_high"]).all()
+        is_odd = ((found["first"] < 0) | (found["first"] > found["total"])).any()
+        notices = " ".join(found.attrs["notices"])
+        assert is_odd == ("sampling error" in notices and "larger sample" in notices)
+        odd_samples += is_odd
+    assert odd_samples > 10
+
+
+def test_s3_constant_output():
+    x = lattice(60, 3)
+    model = sl.Kriging().fit(x, pd.DataFrame({"g": g(x), "flat": 0.1}))
+    for subject in (model, lambda t: pd.DataFrame({"g": g(t), "flat": 0.1})):
+        with pytest.warns(sl.Notice) as notices:
+            found = indices(subject, CUBE)
+        assert any("flat: does not vary" in str(each.message) for each in notices)
+        assert set(found["output"]) == {"g"}
+        assert_close(found, OF_G, OF_G)
+
+
+def test_s4_failed_runs():
+    def failing(x):
+        return np.where(np.asarray(x)[:, 0] > 0.9, np.nan, g(x))
+
+    with pytest.raises(sl.InputError, match=r"\d+ of 4,096 runs of the function failed"):
+        indices(failing, CUBE)
+    x = lattice(60, 3)
+    found = indices(sl.Kriging().fit(x, failing(x)))
+    assert_close(found, OF_G, OF_G)
+    assert any("5 of 60 runs left out" in notice for notice in found.attrs["notices"])
+
+
+def test_s5_an_ordinary_table():
+    x = np.random.default_rng(0).permutation(lattice(60, 3))
+    found = indices(sl.Kriging().fit(x, g(x)))
+    assert_close(found, OF_G, OF_G)
+    assert set(found["source"]) == {"surrogate"}
+    assert set(found["law"]) == {"as in the runs"}
+    with pytest.raises(sl.InputError, match="needs runs in pairs"):
+        sl.sensitivity(pd.DataFrame(x).assign(y=g(x)))
+
+
+def test_s6_fixed_input():
+    x = lattice(60, 3)
+    for subject in (g, sl.Kriging().fit(x, g(x))):
+        found = indices(subject, CUBE | {"x2": {"low": 0.5, "high": 0.5}})
+        assert_close(found, [0.1, 0, 0.9], [0.1, 0, 0.9])
+        assert found.loc["x2", ["first", "total", "law"]].to_list() == [0, 0, "fixed at 0.5"]
+
+
+def test_s7_dependent_inputs():
+    x = pd.DataFrame(lattice(60, 2) / 2, columns=["a", "b"]).eval("c = 1 - a - b")
+    found = indices(sl.Kriging().fit(x, x.a + 2 * x.b))
+    assert list(found.index) == ["a+b+c"]
+    assert_close(found, [1], [1])
+    assert "a, b and c. Sobol indices assume independent" in found.attrs["notices"][0]

@@ -1,0 +1,48 @@
+"""Samples and functions that several test files use."""
+
+import numpy as np
+import pandas as pd
+
+import surrolab as sl
+
+KERNELS = list(sl.Kernel.variants())
+TRENDS = list(sl.Basis.variants())
+
+
+def lattice(n, d, first=1):
+    return np.outer(np.arange(first, first + n), np.sqrt([2, 3, 5][:d])) % 1
+
+
+def new_points(d):
+    return lattice(1000, d, first=1001)
+
+
+def f(u):
+    return np.sin(6 * u[:, 0]) + 2 * u[:, 1] ** 2 + u[:, 0] * u[:, 2]
+
+
+def g(u):
+    return np.asarray(u) @ [1, 2, 3]
+
+
+def q2(truth, predicted):
+    return 1 - np.mean((truth - predicted) ** 2) / np.var(truth)
+
+
+def mixed_runs(n=60, seed=0):
+    """Two numeric inputs in unlike units, a categorical one, and two outputs."""
+    rng = np.random.default_rng(seed)
+    runs = pd.DataFrame(
+        {
+            "depth": rng.uniform(10, 50, n),
+            "rate": rng.uniform(1e-4, 3e-4, n),
+            "soil": rng.choice(["clay", "loam", "sand"], n),
+        }
+    )
+    shift = runs["soil"].map({"clay": 0.0, "loam": 0.4, "sand": 1.0}).astype(float)
+    runs["head"] = 3 * np.sin(runs["depth"] / 10) + 2e3 * runs["rate"] + shift
+    runs["flow"] = 1e4 * runs["rate"] * (1 + 0.1 * shift)
+    return runs
+
+
+INPUTS, OUTPUTS = ["depth", "rate", "soil"], ["head", "flow"]
