@@ -1,4 +1,4 @@
-"""The functions of the Python API: thin fronts on the steps that the window and the commands run."""
+"""The functions of the Python API: thin fronts on the steps that the window and commands run."""
 
 import os
 from dataclasses import dataclass, field

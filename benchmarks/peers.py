@@ -25,10 +25,10 @@ def scikit_learn(x, y):
     return lambda new, sd: model.predict(new, return_std=True)[0] if sd else model.predict(new)
 
 
-def libkriging(x, y):
+def libkriging(x, y, kernel="matern5_2"):
     import pylibkriging
 
-    model = pylibkriging.Kriging(y, x, "matern5_2", normalize=True)
+    model = pylibkriging.Kriging(y, x, kernel, normalize=True)
     return lambda new, sd: model.predict(new, sd, False, False)[0].ravel()
 
 
@@ -40,3 +40,25 @@ def gpboost(x, y):
     return lambda new, sd: model.predict(
         gp_coords_pred=new, X_pred=np.ones((len(new), 1)), predict_var=sd
     )["mu"]
+
+
+def smt(x, y, power):
+    from smt.surrogate_models import KRG
+
+    model = KRG(corr="pow_exp", pow_exp_power=power, print_global=False)
+    model.set_training_values(x, y)
+    model.train()
+    return lambda new, sd: model.predict_values(new).ravel()
+
+
+def openturns(x, y, model, shape=()):
+    import openturns as ot
+
+    d = x.shape[1]
+    covariance = getattr(ot, model)([1.0] * d, [1.0], *shape)
+    fitter = ot.GaussianProcessFitter(x, y[:, None], covariance, ot.ConstantBasisFactory(d).build())
+    fitter.run()
+    regression = ot.GaussianProcessRegression(fitter.getResult())
+    regression.run()
+    surrogate = regression.getResult().getMetaModel()
+    return lambda new, sd: np.ravel(surrogate(new))

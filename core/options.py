@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 def option(default: Any, label: str, help: str, *, expert: bool = False, **limits: Any) -> Any:
     """Declare a field of an `Options` class. `limits` are pydantic's: `gt`, `ge`, `lt`, `le`."""
-    extra = {"expert": expert}
+    extra: dict[str, Any] = {"expert": expert}
     return pydantic.Field(default, title=label, description=help, json_schema_extra=extra, **limits)
 
 

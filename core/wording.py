@@ -4,7 +4,6 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -72,7 +71,8 @@ def abbreviated(names: Sequence[str], most: int) -> list[str]:
     short = [shortened(name, most) for name in names]
     for clash in [each for each, times in Counter(short).items() if times > 1]:
         alike = [at for at, each in enumerate(short) if each == clash]
-        start = max(len(commonprefix([names[at] for at in alike])) - most // 2, 0)
+        letters = enumerate(zip(*(names[at] for at in alike), strict=False))
+        start = max(next((at for at, each in letters if len({*each}) > 1), 0) - most // 2, 0)
         for at in alike:
             short[at] = f"…{names[at][start : start + most - 2]}…"
     return short

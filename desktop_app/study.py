@@ -53,7 +53,7 @@ class Study(QObject):
         if kind == "model":
             return self.model
         step = self.project.latest(kind, model=self.model)
-        return step and step.id
+        return step.id if step else None
 
     def _made(self, kind: str) -> int:
         if id := self._id(kind):
@@ -70,21 +70,26 @@ class Study(QObject):
         return {"study": study} if study and kind == "sensitivity" else {}
 
     def options(self, kind: str) -> Any:
-        return self.project.options(id) if (id := self._id(kind)) else KINDS[kind]()
+        id = self._id(kind)
+        return self.project.options(id) if id else KINDS[kind]()
 
     def result(self, kind: str) -> Any:
-        return self.project.result(id) if (id := self._id(kind)) else None
+        id = self._id(kind)
+        return self.project.result(id) if id else None
 
     def status(self, kind: str) -> Status:
-        return self.project.status(id) if (id := self._id(kind)) else "empty"
+        id = self._id(kind)
+        return self.project.status(id) if id else "empty"
 
     def attached(self, kind: str, role: str) -> Any:
         """The table or the study file that a step reads, if any."""
-        return self.project.result(id) if (id := self._reads(kind).get(role)) else None
+        id = self._reads(kind).get(role)
+        return self.project.result(id) if id else None
 
     def source(self, kind: str, role: str) -> str:
         """The name of the file that it came from."""
-        return self.project.options(id).source if (id := self._reads(kind).get(role)) else ""
+        id = self._reads(kind).get(role)
+        return self.project.options(id).source if id else ""
 
     def labelled(self, column: str) -> str:
         """A column's name, with its unit where the table or the study gives one."""

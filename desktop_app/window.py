@@ -18,14 +18,14 @@ from PySide6.QtGui import (
     QKeySequence,
     QUndoStack,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from surrolab.core.errors import InputError
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.pages.start import StartPage
 from surrolab.desktop_app.shelf import Shelf
 from surrolab.desktop_app.widgets import files
-from surrolab.desktop_app.widgets.basics import Banner, column
+from surrolab.desktop_app.widgets.basics import Banner, column, holding
 from surrolab.desktop_app.widgets.status import StatusBar
 from surrolab.desktop_app.worker import Worker
 from surrolab.resources import PLUME
@@ -58,8 +58,7 @@ class MainWindow(QMainWindow):
         self.start_page.file_requested.connect(self.open_file)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start_page)
-        self.setCentralWidget(QWidget())
-        self.centralWidget().setLayout(column(self.banner, self._stack, spacing=0))
+        self.setCentralWidget(holding(column(self.banner, self._stack, spacing=0)))
         self.status = StatusBar(self.worker)
         self.setStatusBar(self.status)
         self.worker.busy_changed.connect(self._on_busy_changed)
@@ -89,9 +88,7 @@ class MainWindow(QMainWindow):
             add(file, "&Save", Key.Save, self.save),
             add(file, "Save &as…", "Ctrl+Shift+S", self.save_as),
             add(file, "&Close", Key.Close, self.close_study),
-            add(
-                study, "&Fit and analyse", "Ctrl+R", lambda: self.workbench and self.workbench.fit()
-            ),
+            add(study, "&Fit and analyse", "Ctrl+R", self._fit),
         ]
         file.addSeparator()
         add(file, "&Quit", "Ctrl+Q", self.close)
@@ -120,6 +117,10 @@ class MainWindow(QMainWindow):
             action.setCheckable(True)
             action.setChecked(scheme == self.shelf.settings.value("theme", "System"))
         add(about, "&About surrolab", "", self._about)
+
+    def _fit(self) -> None:
+        if self.workbench:
+            self.workbench.fit()
 
     def _go_to(self, page: int) -> None:
         if self.workbench:
@@ -196,8 +197,8 @@ class MainWindow(QMainWindow):
 
         def show(path: Path) -> None:
             self._open_project(path)
-            if outputs and self.workbench:
-                self.workbench.fit()
+            if outputs:
+                self._fit()
 
         self.worker.start("Reading", begin, show)
 

@@ -1,13 +1,20 @@
 """An open study: the list of its stages, beside the page of the current one."""
 
-from PySide6.QtWidgets import QComboBox, QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from surrolab.desktop_app.pages.model import ModelPage
+from surrolab.desktop_app.pages.page import Page
 from surrolab.desktop_app.pages.prediction import PredictionPage
 from surrolab.desktop_app.pages.runs import RunsPage
 from surrolab.desktop_app.pages.sensitivity import SensitivityPage
 from surrolab.desktop_app.study import MAIN_JOB, Study
-from surrolab.desktop_app.widgets.basics import column, label, row
+from surrolab.desktop_app.widgets.basics import (
+    column,
+    combo,
+    label,
+    named,
+    row,
+)
 from surrolab.desktop_app.widgets.table import TableView
 
 _MARKS = {  # and what they mean
@@ -25,9 +32,9 @@ class Workbench(QWidget):
         study.setParent(self)
         self.runs, self.model = RunsPage(study), ModelPage(study)
         self.sensitivity, self.prediction = SensitivityPage(study), PredictionPage(study)
-        self._pages = (self.runs, self.model, self.sensitivity, self.prediction)
+        self._pages: list[Page] = [self.runs, self.model, self.sensitivity, self.prediction]
 
-        self.stages = QListWidget(accessibleName="Stages of the study")
+        self.stages = named(QListWidget(), "Stages of the study")
         self._stack = QStackedWidget()
         for page in self._pages:
             self.stages.addItem(page.stage)
@@ -38,7 +45,7 @@ class Workbench(QWidget):
         self.runs.fit_requested.connect(self.fit)
         self.model.fit_requested.connect(self.fit)
 
-        self.models = QComboBox(accessibleName="Model shown", toolTip="This project's models")
+        self.models = combo("Model shown")
         for step in study.project.steps.values():
             if step.kind == "model":
                 self.models.addItem(step.name, step.id)

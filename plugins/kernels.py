@@ -1,4 +1,4 @@
-"""The built-in kernels. Each docstring gives k(s); the code works in place, as it is the hot loop."""
+"""The built-in kernels. Each docstring gives k(s); the code is the hot loop, so works in place."""
 
 import math
 from typing import Annotated, ClassVar, Literal
@@ -211,7 +211,7 @@ class Linear(Kernel):
         return 1 - s.clip(0, 1)
 
     def with_slope(self, s: Array) -> tuple[Array, Array]:
-        return self.correlation(s), quotient(-1.0 * (s < 1), s)
+        return self.correlation(s), quotient(np.where(s < 1, -1.0, 0.0), s)
 
 
 class Spherical(Kernel):

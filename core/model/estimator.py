@@ -136,7 +136,7 @@ class Estimator:
 
     def outside(self, X: Any) -> Mask:
         """For each row, whether some input lies beyond the range of the runs."""
-        return self.fitted().outside(self.fitted().encode(X)).any(axis=1)
+        return self.fitted().outside(self.fitted().encode(X)).max(axis=1)
 
     def sample_paths(
         self, X: Any, count: int = 1, conditional: bool = True, seed: int = 0

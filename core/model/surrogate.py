@@ -88,8 +88,9 @@ class Surrogate:
                 return self._encode_by_name(table, found)
         if table.shape[1] != len(inputs):
             raise InputError(
-                f"X has {table.shape[1]} features, but {self.recipe.name.capitalize()} is expecting "
-                f"{len(inputs)} features as input: {wording.listing(self.runs.input_names)}."
+                f"X has {table.shape[1]} features, but {self.recipe.name.capitalize()} is "
+                f"expecting {len(inputs)} features as input: "
+                f"{wording.listing(self.runs.input_names)}."
             )
         if isinstance(table, np.ndarray) and not any(each.levels for each in inputs):
             return table

@@ -41,7 +41,7 @@ def _data(array: Array, width: int) -> Any:
     """The address of an array, once it is sure that Fortran will stay inside it."""
     if array.dtype != np.float64 or array.shape[-1] != width:
         raise TypeError(f"Expected rows of {width} doubles, not {array.dtype} {array.shape}.")
-    return byref(c_double.from_buffer(array))  # refuses strided and read-only arrays
+    return byref(c_double.from_buffer(array.data))  # refuses strided and read-only arrays
 
 
 def factorise(matrix: Array) -> bool:

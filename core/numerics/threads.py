@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the libraries are listed)
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from surrolab.core.handle import Handle
 
@@ -34,7 +34,10 @@ def _set_limits() -> None:
     for library, before in zip(_libraries(), _limits_before, strict=True):
         # numpy and scipy each bring a BLAS. Their pools fight, so only scipy's ever spreads.
         spreads = _claims == [True] and "numpy" not in Path(library.filepath).parent.name
+        # threadpoolctl ignores all threads but the first to set a limit, until that is forgotten.
+        OpenBLASController.clear_controlling_thread(force=True)
         library.set_num_threads(before if spreads or not _claims else 1)
+    OpenBLASController.clear_controlling_thread()
 
 
 @contextmanager

@@ -15,13 +15,13 @@ class Encoded(NamedTuple):
 
 
 @cache
-def _adapter(result_type: type) -> TypeAdapter[Any]:
+def _adapter(result_type: Any) -> TypeAdapter[Any]:
     return TypeAdapter(result_type)
 
 
-def encode(result: object) -> Encoded:
+def encode(result: Any) -> Encoded:
     arrays: list[np.ndarray] = []
-    tree = _adapter(type(result)).dump_python(result, context=arrays)
+    tree = _adapter(result.__class__).dump_python(result, context=arrays)
     return Encoded(json.dumps(tree, ensure_ascii=False), [_to_npy(array) for array in arrays])
 
 

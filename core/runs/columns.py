@@ -88,7 +88,7 @@ def is_categorical(column: pd.Series) -> bool:
     if cells.dtype == object and pd.api.types.infer_dtype(cells) == "boolean":
         return True
     distinct = pd.Series(cells.head(10_000).astype(str).unique())
-    numeric = np.count_nonzero(~np.isnan(_parsed(distinct)))
+    numeric = int(np.count_nonzero(~np.isnan(_parsed(distinct))))
     if numeric == len(distinct):  # "1", "2", "3" as text are levels; a long series of them is not
         return 0 < numeric <= 20 and pd.api.types.infer_dtype(cells) == "string"
     return numeric < len(distinct) / 2

@@ -127,9 +127,9 @@ def _aligned(names: list[str], runs: Sequence[list[str]], width: int) -> list[st
     filled = max(max(at for at, cell in enumerate(row) if cell) for row in runs) + 1
     named = max((at for at, name in enumerate(names) if name), default=0) + 1
     labels = [row[0] for row in runs]
-    if len(names) == width - 1 < filled and len(set(labels)) == len(labels):
-        if not any(cells.is_number(each) and not each.isdigit() for each in labels):
-            return ["", *names]  # R writes no name above the row names
+    are_labels = all(each.isdigit() or not cells.is_number(each) for each in labels)
+    if len(names) == width - 1 < filled and are_labels and len(set(labels)) == len(labels):
+        return ["", *names]  # R writes no name above the row names
     if named > width or len(names) < min(filled, width):
         raise InputError(
             f"The header has {named} names, and the runs have {width} cells. Check the separator, "

@@ -136,7 +136,8 @@ def _learn_inputs(
     if isinstance(table, np.ndarray):
         return tuple(map(Input, numbered("x", count))), table
     learned = [
-        columns.as_input(table[name], name, categorical=name in categorical) for name in table
+        columns.as_input(table[name], name, categorical=name in categorical)
+        for name in table.columns
     ]
     return tuple(each for each, _ in learned), np.column_stack([values for _, values in learned])
 
@@ -180,7 +181,7 @@ def gaps(names: Sequence[str], values: Array) -> list[str]:
         return []
     return [
         f"'{names[column]}' in {wording.rows(np.flatnonzero(faulty[:, column]))}"
-        for column in np.flatnonzero(faulty.any(axis=0))
+        for column in np.flatnonzero(faulty.any(axis=0)).tolist()
     ]
 
 

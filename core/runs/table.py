@@ -23,7 +23,7 @@ class Column:
             return cls(name, column.to_numpy())
         positions, distinct = pd.factorize(column)
         words = tuple(word if isinstance(word, float) else str(word) for word in distinct)
-        return cls(name, positions.astype(np.int32), words)  # type: ignore[arg-type]
+        return cls(name, positions.astype(np.int32), words)
 
     def series(self) -> pd.Series:
         if self.words is None:

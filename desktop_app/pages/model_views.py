@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from surrolab.core.analysis.parameters import readable
 from surrolab.core.model.kriging.recipe import Snapshot
@@ -15,6 +15,7 @@ from surrolab.desktop_app import theme
 from surrolab.desktop_app.plots.points import Curve, Scatter
 from surrolab.desktop_app.plots.rows import Bars, Scales
 from surrolab.desktop_app.study import Study
+from surrolab.desktop_app.widgets.basics import combo
 from surrolab.desktop_app.widgets.table import TableView
 
 _LENGTH_AXIS = "length scale ÷ range of the input"
@@ -70,10 +71,8 @@ class Checks(QWidget):
         self.coverage = Curve(
             "Do the intervals hold?", "Under the line, they are too narrow.", "diagonal"
         )
-        self.against = QComboBox(accessibleName="Residuals against", minimumContentsLength=10)
-        self.against.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.against = combo("Residuals against", 10)
+
         self.residuals.header.insertWidget(2, self.against)
         self._scatters = (self.predictions, self.residuals, self.quantiles)
         for plot in self._scatters:
@@ -114,7 +113,8 @@ class Checks(QWidget):
             self.against.clear()
             self.against.addItems(choices)
             self.against.setCurrentText(chosen)
-        data, x, levels = runs.assign(**{"observed − predicted": held.residuals}), predicted, ()
+        data, x = runs.assign(**{"observed − predicted": held.residuals}), predicted
+        levels: tuple[str, ...] = ()
         if (at := self.against.currentIndex() - 1) >= 0:
             x, levels = (
                 self._study.labelled(validation.runs.inputs[at].name),

@@ -1,14 +1,23 @@
 """What all pages share: the answer first, then the evidence, then the next step."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
 from surrolab.desktop_app.study import Study
-from surrolab.desktop_app.widgets.basics import Notices, button, column, holding, label, row
+from surrolab.desktop_app.widgets.basics import (
+    Notices,
+    button,
+    column,
+    combo,
+    holding,
+    label,
+    named,
+    row,
+)
 from surrolab.desktop_app.widgets.panel import Panel
 
 
@@ -19,20 +28,18 @@ class Page(QWidget):
     kinds: ClassVar[tuple[str, ...]]  # the steps that it shows
     next_step: ClassVar[str] = ""
 
-    def __init__(self, study: Study, panel: Panel, views: dict[str, QWidget]) -> None:
+    def __init__(self, study: Study, panel: Panel, views: Mapping[str, QWidget]) -> None:
         super().__init__()
         self.study, self.panel = study, panel
         self.title, self.headline = label(style="title", wrap=True), label(wrap=True)
         self.notices = Notices()
-        self.tabs = QTabBar(drawBase=False, expanding=False, accessibleName="Views")
+        self.tabs = named(QTabBar(drawBase=False, expanding=False), "Views")
         self._views = QStackedWidget()
         for name, view in views.items():
             self.tabs.addTab(name)
             self._views.addWidget(view)
-        self.outputs = QComboBox(accessibleName="Output shown", minimumContentsLength=14)
-        self.outputs.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.outputs = combo("Output shown", 14)
+
         self.next_button = button(f"Next: {self.next_step} →", "link")
 
         centre = column(

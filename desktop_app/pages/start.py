@@ -8,7 +8,16 @@ from PySide6.QtGui import QIcon, QKeySequence
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from surrolab.desktop_app.shelf import Shelf
-from surrolab.desktop_app.widgets.basics import button, column, holding, label, row, tip
+from surrolab.desktop_app.widgets.basics import (
+    button,
+    column,
+    holding,
+    label,
+    named,
+    row,
+    styled,
+    tip,
+)
 from surrolab.resources import ICON, PLUME
 
 
@@ -35,14 +44,14 @@ class StartPage(QWidget):
             ),
             self.browse,
         )
-        drop = QFrame(objectName="drop")
+        drop = styled(QFrame(), "drop")
         drop.setLayout(
             column(*(row(None, part, None) for part in invitation), margin=36, spacing=12)
         )
 
         self.example = button(PLUME.title, "link")
         self.example.clicked.connect(self.example_requested)
-        self.recent = QListWidget(accessibleName="Recent projects")
+        self.recent = named(QListWidget(), "Recent projects")
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.itemClicked.connect(self._open)

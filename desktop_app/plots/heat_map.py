@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from surrolab.core.wording import abbreviated
 from surrolab.desktop_app import theme
-from surrolab.desktop_app.plots.plot import Plot, pg
+from surrolab.desktop_app.plots.plot import Plot
 
 
 class _Cells(pg.GraphicsObject):  # type: ignore[misc]
@@ -50,7 +51,7 @@ class HeatMap(Plot):
         """The rows are ordered by their mean."""
         grid = data.pivot(index=rows, columns=columns, values=value)[data[columns].unique()]
         grid = grid.loc[grid.mean(axis=1).sort_values(ascending=False).index]
-        self.begin(grid.stack().rename(value).reset_index(), "", "")  # type: ignore[call-overload]
+        self.begin(grid.stack().rename(value).reset_index(), "", "")
         self.name_rows(grid.index.to_list(), 20)
         self._columns = grid.columns.to_list()
         self._cells.prepareGeometryChange()

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 import pyqtgraph as pg
-import PySide6  # noqa: F401  (pyqtgraph takes the Qt binding that is already imported)
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QCursor, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
@@ -17,7 +16,16 @@ from surrolab.core.errors import InputError
 from surrolab.core.runs.writer import to_csv, write_table
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.widgets import files
-from surrolab.desktop_app.widgets.basics import column, label, row, scrolling, tip
+from surrolab.desktop_app.widgets.basics import (
+    column,
+    label,
+    named,
+    row,
+    scrolling,
+    styled,
+    tip,
+    tool_button,
+)
 
 _FORMATS = "PNG image (*.png);;SVG drawing (*.svg);;CSV table (*.csv)"
 
@@ -29,7 +37,8 @@ class Plot(QFrame):
     x_side = "bottom"
 
     def __init__(self, title: str, explanation: str) -> None:
-        super().__init__(objectName="card", accessibleName=title, accessibleDescription=explanation)
+        super().__init__()
+        named(styled(self, "card"), title).setAccessibleDescription(explanation)
         self.data = pd.DataFrame()
         self.title = label(title, "caption")
         self.title.setToolTip(tip(explanation))
@@ -49,8 +58,7 @@ class Plot(QFrame):
         self.menu.addAction("Copy image", lambda: QApplication.clipboard().setImage(self._image()))
         self.menu.addAction("Copy data", self._copy_data)
         self.menu.addAction("Save as PNG, SVG or CSV…", self._ask_to_save)
-        more = QToolButton(text="⋯", autoRaise=True, accessibleName=f"Copy or save {title}")
-        more.setToolTip("Copy or save")
+        more = tool_button("⋯", "Copy or save this plot")
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         more.setMenu(self.menu)
         self.header = row(self.title, None, more)

@@ -4,11 +4,12 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
 from surrolab.core.arrays import Array, Mask
 from surrolab.desktop_app import theme
-from surrolab.desktop_app.plots.plot import Plot, pg
+from surrolab.desktop_app.plots.plot import Plot
 
 _NEAR = 12  # pixels
 _MOST_BARS = 400  # more would hide the points

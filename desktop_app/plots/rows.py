@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from surrolab.core.arrays import Array
 from surrolab.desktop_app import theme
-from surrolab.desktop_app.plots.plot import Plot, pg
+from surrolab.desktop_app.plots.plot import Plot
 
 _LEAST_ROWS = 10  # fewer keep this spacing, rather than swell to fill the plot
 
@@ -59,7 +60,7 @@ class Bars(_RowPlot):
             self.canvas.removeItem(old)
         thickness = 0.72 / len(series)
         offsets = (np.arange(len(series)) - (len(series) - 1) / 2) * thickness
-        places = np.arange(len(data)) + offsets[:, None]
+        places = np.arange(len(data), dtype=float) + offsets[:, None]
         values = np.nan_to_num(data[list(series)].to_numpy(float).T).clip(-0.05)
         inks = [theme.BLUE, theme.ORANGE, theme.GREEN, theme.RED, theme.GREY]
         self._bars = [

@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 Box = TypeVar("Box", bound=QBoxLayout)
+Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is a spring
 
 
@@ -51,7 +53,8 @@ def holding(layout: QLayout) -> QWidget:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
     for part in (content, area.viewport()):
@@ -59,8 +62,20 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
+def named(widget: Widget, name: str) -> Widget:
+    """For screen readers."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def styled(widget: Widget, style: str) -> Widget:
+    """`style` is a selector in the theme's style sheet."""
+    widget.setObjectName(style)
+    return widget
+
+
 def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
-    made = QLabel(objectName=style, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    made = styled(QLabel(wordWrap=wrap, textFormat=Qt.TextFormat.PlainText), style)
     made.setText(text)
     if wrap:
         made.setMinimumWidth(1)  # or one long name would widen the window
@@ -69,10 +84,24 @@ def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
 
 
 def button(text: str, style: str = "") -> QPushButton:
-    made = QPushButton(text, objectName=style, autoDefault=True)
+    made = styled(QPushButton(text, autoDefault=True), style)
     if style == "link":
         made.setCursor(Qt.CursorShape.PointingHandCursor)
         made.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+    return made
+
+
+def tool_button(text: str, name: str) -> QToolButton:
+    made = named(QToolButton(autoRaise=True), name)
+    made.setText(text)
+    made.setToolTip(tip(name))
+    return made
+
+
+def combo(name: str, letters: int = 8) -> QComboBox:
+    """As wide as so many letters, however long its items are."""
+    made = named(QComboBox(minimumContentsLength=letters), name)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return made
 
 
@@ -85,9 +114,10 @@ class Banner(QFrame):
     """An error, across the top of the window. It asks no question, and blocks nothing."""
 
     def __init__(self) -> None:
-        super().__init__(objectName="banner")
+        super().__init__()
+        self.setObjectName("banner")
         self.message = label(wrap=True)
-        dismiss = QToolButton(text="✕", autoRaise=True, accessibleName="Dismiss")
+        dismiss = tool_button("✕", "Dismiss")
         dismiss.clicked.connect(self.hide)
         self.setLayout(row(self.message, dismiss, margin=8))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -104,7 +134,8 @@ class Notices(QFrame):
     _SHOWN = 2
 
     def __init__(self) -> None:
-        super().__init__(objectName="notices")
+        super().__init__()
+        self.setObjectName("notices")
         self.notices: list[str] = []
         self._text = label(wrap=True)
         self._more = button("", "link")

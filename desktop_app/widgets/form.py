@@ -11,7 +11,7 @@ from surrolab.core.errors import InputError
 from surrolab.core.options import Declared, OptionError, Options
 from surrolab.core.project.steps import KINDS
 from surrolab.desktop_app.study import Study
-from surrolab.desktop_app.widgets.basics import label, tip
+from surrolab.desktop_app.widgets.basics import combo, label, tip
 
 Editor = QCheckBox | QComboBox | QLineEdit
 
@@ -161,8 +161,7 @@ def _editor(declared: Declared) -> Editor:
         return QCheckBox(declared.label.replace("&", "&&"))
     if not declared.choices:
         return QLineEdit(placeholderText="automatic" if declared.default is None else "")
-    box = QComboBox(minimumContentsLength=8)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box = combo(declared.label)
     box.addItems(declared.choices)
     for at, variant in enumerate(declared.variants.values()):
         box.setItemData(at, tip(variant.summary()), Qt.ItemDataRole.ToolTipRole)

@@ -3,16 +3,27 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets import files
-from surrolab.desktop_app.widgets.basics import button, column, holding, label, row, scrolling, tip
+from surrolab.desktop_app.widgets.basics import (
+    button,
+    column,
+    holding,
+    label,
+    row,
+    scrolling,
+    tip,
+    tool_button,
+)
 from surrolab.desktop_app.widgets.form import Form
 
 
 class Panel(QWidget):
-    def __init__(self, study: Study, heading: str, action: str, content: QWidget | None = None):
+    def __init__(
+        self, study: Study, heading: str, action: str, content: QWidget | None = None
+    ) -> None:
         """It holds `content`, or else the forms and files that are added to it."""
         super().__init__()
         self._study = study
@@ -28,7 +39,8 @@ class Panel(QWidget):
             layout.setContentsMargins(0, 0, 4, 0)
             layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         folded = holding(self._expert)
-        self.expert = QToolButton(text="Expert", checkable=True, autoRaise=True)
+        self.expert = tool_button("Expert", "Options for experts")
+        self.expert.setCheckable(True)
         self.expert.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
         def unfold(is_open: bool) -> None:
@@ -66,7 +78,7 @@ class FileField(QWidget):
         self.choose = button("")
         self.choose.setAccessibleName(help)
         self.choose.clicked.connect(self._choose)
-        self.remove = QToolButton(text="✕", autoRaise=True, accessibleName="Stop using this file")
+        self.remove = tool_button("✕", "Stop using this file")
         self.remove.clicked.connect(lambda: study.detach(kind, role))
         self.setLayout(row(self.choose, self.remove, spacing=2))
         study.changed.connect(self._refresh)

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from surrolab.core.handle import Progress
-from surrolab.desktop_app.widgets.basics import button, holding, label, row, tip
+from surrolab.desktop_app.widgets.basics import button, holding, label, named, row, tip
 from surrolab.desktop_app.worker import Worker
 
 
@@ -13,7 +13,7 @@ class StatusBar(QStatusBar):
     def __init__(self, worker: Worker) -> None:
         super().__init__(sizeGripEnabled=False)
         self.activity, self._count, self.place = label(), label(style="quiet"), label(style="quiet")
-        self._bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedSize(180, 10)
         self.stop = button("Stop")
         self.stop.clicked.connect(worker.stop)

@@ -67,7 +67,9 @@ class _Model(QAbstractTableModel):
 
 class TableView(QTableView):
     def __init__(self, name: str, *, numbered: bool = False, digits: int = 3) -> None:
-        super().__init__(accessibleName=name, alternatingRowColors=True, showGrid=False)
+        super().__init__(showGrid=False)
+        self.setAccessibleName(name)
+        self.setAlternatingRowColors(True)
         self._model = _Model(self)
         self._model.digits = self._usual_digits = digits
         self.setModel(self._model)

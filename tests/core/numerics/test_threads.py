@@ -36,3 +36,18 @@ def test_a_failure_stops_the_other_threads(monkeypatch):
 
     with pytest.raises(sl.InputError, match="the cause"):
         threads.side_by_side(work, ["slow", "failing"], handle=handle)
+
+
+def test_any_thread_can_claim():
+    seen = []
+
+    def claim():
+        with threads.blas():
+            seen.extend(limits())
+
+    with threadpool_limits(2):
+        claim()
+        thread = threading.Thread(target=claim)
+        thread.start()
+        thread.join()
+    assert set(seen) <= {1}
