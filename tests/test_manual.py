@@ -1,0 +1,61 @@
+"""The manual's examples run, and its reference is current."""
+
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import surrolab as sl
+from surrolab.core.extension import registry
+from surrolab.resources import PLUME
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def example_files(surrolab):
+    shutil.copy(PLUME.table, "runs.csv")
+    shutil.copy(PLUME.table.with_suffix(".toml"), "study.toml")
+
+
+def test_the_guide(surrolab):
+    for line in blocks("guide.md", "sh")[0].splitlines():
+        surrolab(*shlex.split(line)[1:])
+    assert len(sl.read_table("predicted.csv")["peak_far_high"]) == 200
+    exec(blocks("guide.md", "python")[0], names := {})
+    assert names["check"].q2 > 0.95
+
+
+def test_the_study_file():
+    Path("study.toml").write_text(blocks("tables.md", "toml")[0])
+    assert sl.read_space("study.toml").inputs["thickness"].bounds == (10, 10)
+
+
+def test_the_plugin(surrolab):
+    exec(blocks("plugins.md", "python")[0], names := {})
+    registry.register(SimpleNamespace(surrolab_kernels=names["surrolab_kernels"]), "manual")
+    try:
+        flags = "--outputs peak_near --study study.toml --kernel cauchy --tail 2"
+        assert "peak_near  0.9" in surrolab("fit", "runs.csv", *flags.split()).out
+    finally:
+        registry.unregister("manual")
+
+
+def test_the_reference_is_current():
+    maker = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+    assert maker["PAGE"].read_text(encoding="utf-8") == "\n".join(maker["lines"]()) + "\n"
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
