@@ -5,24 +5,33 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from surrolab.core.errors import InputError, Notice, Stopped
-    from surrolab.core.extension import Basis, Criterion, Index, Kernel, hookimpl
+    from surrolab.core.extension import Basis, Criterion, Index, Kernel, Shape, Subject, hookimpl
     from surrolab.core.handle import Handle
     from surrolab.core.inputs.space import read_space
     from surrolab.core.model.estimator import Kriging
     from surrolab.core.options import option
-    from surrolab.core.runs.reader import read_table
-    from surrolab.functions import load_model, parameters, save_model, sensitivity, validate
+    from surrolab.core.runs.reading import read_table
+    from surrolab.core.runs.writer import write_table
+    from surrolab.functions import (
+        findings,
+        load_model,
+        parameters,
+        save_model,
+        sensitivity,
+        validate,
+    )
 
 # Each name is imported when first used, so that `surrolab --help` need not wait for pandas.
 _HOMES = {
     "core.errors": ["InputError", "Notice", "Stopped"],
-    "core.extension": ["Basis", "Criterion", "Index", "Kernel", "hookimpl"],
+    "core.extension": ["Basis", "Criterion", "Index", "Kernel", "Shape", "Subject", "hookimpl"],
     "core.handle": ["Handle"],
     "core.inputs.space": ["read_space"],
     "core.model.estimator": ["Kriging"],
     "core.options": ["option"],
-    "core.runs.reader": ["read_table"],
-    "functions": ["load_model", "parameters", "save_model", "sensitivity", "validate"],
+    "core.runs.reading": ["read_table"],
+    "core.runs.writer": ["write_table"],
+    "functions": ["findings", "load_model", "parameters", "save_model", "sensitivity", "validate"],
 }
 
 __all__ = [
@@ -34,7 +43,10 @@ __all__ = [
     "Kernel",
     "Kriging",
     "Notice",
+    "Shape",
     "Stopped",
+    "Subject",
+    "findings",
     "hookimpl",
     "load_model",
     "option",
@@ -44,6 +56,7 @@ __all__ = [
     "save_model",
     "sensitivity",
     "validate",
+    "write_table",
 ]
 
 

@@ -10,14 +10,16 @@ import pandas as pd
 from surrolab.core.analysis.sensitivity import of_function
 from surrolab.core.errors import InputError, warn
 from surrolab.core.handle import Handle
+from surrolab.core.inputs.findings import Finding, look_over
 from surrolab.core.inputs.space import Space
 from surrolab.core.model import validation
 from surrolab.core.model.estimator import Estimator, OutputShape
 from surrolab.core.model.surrogate import Surrogate
+from surrolab.core.options import whole_number
 from surrolab.core.project.project import Project
 from surrolab.core.project.steps import FitStep, ParametersStep, SensitivityStep
 from surrolab.core.runs import columns
-from surrolab.core.runs.runs import Runs, read_outputs
+from surrolab.core.runs.runs import Runs
 from surrolab.core.runs.table import Table
 
 
@@ -54,15 +56,18 @@ def validate(
     recipe, handle = _estimator(model).recipe(), handle or Handle()
     runs = Runs.of(X, y, noise_variance)
     if test is not None:
-        X, y = test
-        if isinstance(y, pd.DataFrame) and set(runs.outputs) <= set(y.columns):
-            y = y[list(runs.outputs)]
-        result = validation.on_test_runs(Surrogate.fit(recipe, runs, handle), X, read_outputs(y)[1])
+        if not (isinstance(test, tuple | list) and len(test) == 2):
+            raise InputError("test: give the inputs and the outputs, as (X_test, y_test).")
+        surrogate, X = Surrogate.fit(recipe, runs, handle), test[0]
+        result, notices = validation.on_test_runs(surrogate, *test), surrogate.notices
     elif isinstance(folds, str) and folds == "loo":
-        result = validation.by_leaving_one_out(Surrogate.fit(recipe, runs, handle))
+        surrogate = Surrogate.fit(recipe, runs, handle)
+        result, notices = validation.by_leaving_one_out(surrogate), surrogate.notices
     else:
-        result = validation.by_folds(recipe, runs, folds, seed, handle)
-    warn([*runs.notices, *result.notices])
+        whole_number("seed", seed, 0)
+        result, notices = validation.by_folds(recipe, runs, folds, seed, handle)
+        notices = [*runs.notices, *notices]
+    warn([*notices, *result.notices])
 
     shape, scores = OutputShape(y), result.scores()
     by_output = scores.set_index("output")
@@ -109,14 +114,24 @@ def parameters(model: Estimator, information: str = "fisher") -> pd.DataFrame:
     return _shown(step.run(Handle(), _estimator(model).fitted()))
 
 
+def findings(table: pd.DataFrame, outputs: Any = (), inputs: Any = None) -> pd.DataFrame:
+    """What is worth knowing about a table of runs: gaps, constants, repeats, ties and skew."""
+    runs = Table.of(table)
+    roles = FitStep.parse({"outputs": outputs, "inputs": inputs}).roles(runs, None)
+    found = look_over(runs, roles.inputs, roles.outputs, roles.categorical, Handle())
+    return pd.DataFrame(found, columns=Finding._fields)
+
+
 def save_model(model: Estimator, project: str | os.PathLike[str], name: str | None = None) -> None:
     """Add a fitted model and its runs to a project, for the window and the commands to use."""
     surrogate = _estimator(model).fitted()
     runs = surrogate.runs
-    table = columns.decode(runs.x, runs.inputs)
+    table = columns.decode(runs.x, {each.name: each.levels for each in runs.inputs})
     if clash := set(runs.outputs) & set(table.columns):
         raise InputError(f"'{clash.pop()}' names both an input and an output. Rename one.")
-    variances = [] if runs.variances is None else [f"{each}_variance" for each in runs.outputs]
+    variances = (
+        [] if runs.variances is None else [f"noise variance of {each}" for each in runs.outputs]
+    )
     values = runs.y if runs.variances is None else np.hstack([runs.y, runs.variances])
     table = table.join(pd.DataFrame(values, columns=[*runs.outputs, *variances]))
     step = FitStep(
@@ -128,12 +143,16 @@ def save_model(model: Estimator, project: str | os.PathLike[str], name: str | No
     )
     with Project(project, create=True) as opened, opened.transaction():
         reads = {"table": opened.add_file("Python", Table.of(table))}
+        lacking = opened.missing_plugins()
         opened.add(step, reads, surrogate, name)
+        if opened.missing_plugins() != lacking:
+            raise InputError("A project can only keep a model whose plugins are installed.")
 
 
 def load_model(project: str | os.PathLike[str], name: str | None = None) -> Estimator:
     """A project's latest model, or the one of that name, ready to predict."""
     with Project(project) as opened:
+        warn(opened.missing_plugins())
         return Estimator.wrapping(opened.result(opened.model(name).id))
 
 

@@ -1,7 +1,8 @@
 """The handle through which a long computation reports, publishes and is stopped."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from surrolab.core.errors import Stopped
@@ -26,6 +27,7 @@ class Handle:
         self._progress = Progress("", 0, 0)
         self._lock = threading.Lock()
         self._stopping = False
+        self._halts: list[None] = []
 
     def begin(self, activity: str, total: int) -> None:
         """Start an activity that has `total` parts."""
@@ -47,7 +49,16 @@ class Handle:
     def stop(self) -> None:
         self._stopping = True
 
+    @contextmanager
+    def halting(self) -> Iterator[None]:
+        """Stop the work for as long as this lasts, and leave the handle fit for more."""
+        self._halts.append(None)
+        try:
+            yield
+        finally:
+            self._halts.pop()
+
     def check(self) -> None:
         """Raise `Stopped` once `stop` has been called."""
-        if self._stopping:
+        if self._stopping or self._halts:
             raise Stopped

@@ -1,8 +1,13 @@
 """Options are declared once, here. Forms, flags, the project file and the manual derive from it."""
 
 import inspect
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
+from numbers import Integral
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_origin
 
@@ -14,16 +19,39 @@ from surrolab.core.errors import InputError
 
 T = TypeVar("T")
 
+_missing: ContextVar[list[str] | None] = ContextVar("missing", default=None)
 
-def option(default: Any, label: str, help: str, *, expert: bool = False, **limits: Any) -> Any:
-    """Declare a field of an `Options` class. `limits` are pydantic's: `gt`, `ge`, `lt`, `le`."""
-    extra: dict[str, Any] = {"expert": expert}
+
+def option(
+    default: Any,
+    label: str,
+    help: str,
+    *,
+    expert: bool = False,
+    hidden: bool = False,
+    **limits: Any,
+) -> Any:
+    """Declare a field of an `Options` class. `limits` are pydantic's: `gt`, `ge`, `lt`, `le`.
+
+    An `expert` one is folded away, and a `hidden` one has neither a form field nor a flag.
+    """
+    extra: dict[str, Any] = {"expert": expert, "hidden": hidden}
     return pydantic.Field(default, title=label, description=help, json_schema_extra=extra, **limits)
+
+
+def seed_option(label: str = "Seed") -> Any:
+    return option(0, label, "Of the random choices.", expert=True, ge=0)
+
+
+def whole_number(name: str, value: Any, least: int) -> None:
+    """Check an argument that is not a declared option."""
+    if not (isinstance(value, Integral) and int(value) >= least):
+        raise InputError(f"{name}: should be a whole number, {least} or more, not {value!r}.")
 
 
 def _as_sequence(value: Any) -> Any:
     if isinstance(value, str):
-        return [item.strip() for item in value.split(",") if item.strip()]
+        return [item.strip() for item in re.split("[,;]", value) if item.strip()]
     return [value] if isinstance(value, int | float) else value
 
 
@@ -58,8 +86,13 @@ class Declared:
         return self.type.variants() if is_choice else {}
 
     @property
+    def is_list(self) -> bool:
+        return get_origin(self.type) is tuple
+
+    @property
     def choices(self) -> tuple[str, ...]:
-        return get_args(self.type) if get_origin(self.type) is Literal else tuple(self.variants)
+        is_listed = get_origin(self.type) is Literal
+        return tuple(map(str, get_args(self.type) if is_listed else self.variants))
 
 
 class Options(pydantic.BaseModel):
@@ -82,7 +115,7 @@ class Options(pydantic.BaseModel):
         if isinstance(cause, OptionError):
             return OptionError(cause.reason, path + cause.path)
         if error["type"] == "extra_forbidden":
-            hint = wording.suggestion(path[-1], cls.model_fields)
+            hint = wording.suggestion(path[-1], cls.model_fields) if len(path) == 1 else ""
             return OptionError(f"there is no such option. {hint}".strip(), path)
         if cause:
             return OptionError(str(cause), path)
@@ -95,10 +128,12 @@ class Options(pydantic.BaseModel):
             kind = field.annotation
             if get_origin(kind) in (Union, UnionType):
                 kind = next(member for member in get_args(kind) if member is not NoneType)
-            extra = field.json_schema_extra
-            expert = isinstance(extra, dict) and bool(extra.get("expert"))
+            if get_origin(kind) is Annotated:
+                kind = get_args(kind)[0]
+            extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
             label, help = field.title or name, field.description or ""
-            yield Declared(name, label, help, field.default, expert, kind)
+            if not extra.get("hidden"):
+                yield Declared(name, label, help, field.default, bool(extra.get("expert")), kind)
 
 
 class Choice(Options):
@@ -124,10 +159,46 @@ class Choice(Options):
             return value
         options = dict(value) if isinstance(value, Mapping) else {"name": value}
         name = str(options.pop("name", ""))
-        if variant := cls.variants().get(name):
-            return variant.parse(options)
-        hint = wording.suggestion(name, cls.variants())
-        raise OptionError(f"there is no {cls.kind} named '{name}'. {hint}")
+        try:
+            if variant := cls.variants().get(name):
+                return variant.parse(options)
+            hint = wording.suggestion(name, cls.variants())
+            raise OptionError(f"there is no {cls.kind} named '{name}'. {hint}")
+        except OptionError:
+            if (missing := _missing.get()) is None:
+                raise
+            missing.append(_lament(cls.kind, name))
+            return _stand_in(cls, name)(**options)
+
+
+def _lament(kind: str, name: str) -> str:
+    return (
+        f"The {kind} '{name}' comes from a plugin that is not installed, is switched off, or has "
+        "changed. Stored results can be seen, but nothing new can be computed with it."
+    )
+
+
+@cache
+def _stand_in(family: Any, name: str) -> Any:
+    """Keeps the name and the options of an absent plugin, and refuses to compute."""
+
+    def refuse(*_: object) -> None:
+        raise InputError(_lament(family.kind, name))
+
+    methods = dict.fromkeys(family.__abstractmethods__, refuse)
+    members = {"__module__": __name__, "name": name, "model_config": {"extra": "allow"}}
+    return type(f"Missing{family.__name__}", (family,), methods | members)
+
+
+@contextmanager
+def tolerating_missing() -> Iterator[list[str]]:
+    """For stored options: an unknown choice gets a stand-in, and a sentence in the list."""
+    missing: list[str] = []
+    token = _missing.set(missing)
+    try:
+        yield missing
+    finally:
+        _missing.reset(token)
 
 
 Chosen = Annotated[

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -15,12 +15,13 @@ def launch(file: str | None, *, example: bool) -> None:
     application = QApplication(["surrolab"])
     application.setApplicationName("surrolab")
     application.setWindowIcon(QIcon(str(ICON)))
-    home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
-    window = MainWindow(Path(home))
+    window = MainWindow()
     sys.excepthook = lambda _kind, error, _traceback: window.report(error)
     window.show()
     if example:
-        QTimer.singleShot(0, window.open_example)
+        QTimer.singleShot(0, window.doorway.open_example)
     elif file:
-        QTimer.singleShot(0, lambda: window.open_file(Path(file)))
+        QTimer.singleShot(0, lambda: window.doorway.open_file(Path(file)))
+    else:
+        QTimer.singleShot(0, window.recover)
     application.exec()

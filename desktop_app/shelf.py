@@ -4,17 +4,35 @@ import itertools
 import re
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QDir, QFile, QLockFile, QSettings
 
 from surrolab.core.errors import InputError
+from surrolab.core.home import home
 
 _RECENT = 12
 
 
 class Shelf:
-    def __init__(self, home: Path) -> None:
-        self.settings = QSettings(str(home / "settings.ini"), QSettings.Format.IniFormat)
-        self._unnamed = home.resolve() / "projects"
+    def __init__(self) -> None:
+        self.settings = QSettings(str(home() / "settings.ini"), QSettings.Format.IniFormat)
+        self._unnamed = home().resolve() / "projects"
+        # A dead program's lock does not hold, which tells a crash from a second window.
+        QDir().mkpath(str(home()))
+        self._lock = QLockFile(str(home() / "window.lock"))
+        self._lock.setStaleLockTime(0)
+        is_first = self._lock.tryLock(0)
+        left_open = str(self.settings.value("open", "")) if is_first else ""
+        self.interrupted = Path(left_open) if left_open and Path(left_open).is_file() else None
+
+    def note_open(self, project: Path | None) -> None:
+        if self._lock.isLocked():
+            self.settings.setValue("open", str(project.resolve()) if project else "")
+        if project:
+            self._remember(project)
+        self.settings.sync()
+
+    def close(self) -> None:
+        self._lock.unlock()
 
     def new_project(self, source: str) -> Path:
         """A free path, so that a project is on disk before the user has named it."""
@@ -36,9 +54,14 @@ class Shelf:
         stored = str(self.settings.value("recent", ""))
         return [path for path in map(Path, stored.splitlines()) if path.is_file()]
 
-    def remember(self, project: Path) -> None:
+    def _remember(self, project: Path) -> None:
         paths = list(dict.fromkeys([project.resolve(), *self.recent()]))
         # An unnamed project has no other way back, so it is never pushed off the list.
         kept = [path for at, path in enumerate(paths) if at < _RECENT or self.is_unnamed(path)]
         self.settings.setValue("recent", "\n".join(map(str, kept)))
-        self.settings.sync()
+
+    def forget(self, project: Path) -> None:
+        """An unnamed project could not be found again, so it goes to the trash."""
+        if not self.is_unnamed(project) or QFile(str(project)).moveToTrash():
+            others = (path for path in self.recent() if path != project)
+            self.settings.setValue("recent", "\n".join(map(str, others)))

@@ -1,18 +1,20 @@
-"""The part of a project that the window shows: one model, its table, and what follows from it."""
+"""The part of a project that the window shows: a table, one of its models, and their analyses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from surrolab.core.errors import InputError
-from surrolab.core.inputs.space import read_space
-from surrolab.core.project.project import Project, Status
-from surrolab.core.project.steps import KINDS, FitStep, StepOptions
-from surrolab.core.runs.reader import read_table
-from surrolab.core.runs.table import Table
+from surrolab.core.project.project import Project, Rows, Status, Task
+from surrolab.core.project.steps import KINDS, StepOptions
 from surrolab.desktop_app.worker import Worker
 
 MAIN_JOB = ("validation", "sensitivity", "parameters")
@@ -22,160 +24,253 @@ class Study(QObject):
     """Steps are named by their kind. One that the project lacks is added when first needed."""
 
     changed = Signal()
+    requested = Signal()
     started = Signal(str)  # the kind of step
     finished = Signal(str)
+    failed = Signal(str)
+    file_wanted = Signal(str, str, Path)  # for this kind of step to read, in this role
 
-    def __init__(self, project: Project, worker: Worker, undo: QUndoStack) -> None:
+    def __init__(self, project: Project, worker: Worker, errands: Worker, undo: QUndoStack) -> None:
+        """`worker` computes, and `errands` reads and writes files."""
         super().__init__()
-        self.project, self.worker, self._undo = project, worker, undo
-        model = project.latest("model")
-        if model is None:
-            raise InputError(f"{project.path} holds no table to model.")
-        self.model = model.id
-        self.running: str | None = None
-        self.selected: int | None = None  # the run that is lit in the plots and the table
+        self.project, self.worker, self.errands, self._undo = project, worker, errands, undo
+        if not project.latest("table"):
+            raise InputError(f"{project.path} holds no table.")
+        self._chosen: dict[str, int] = {}
+        self._selection = 0, np.empty(0, dtype=np.intp)
+        self._queue: list[int] = []  # the steps to compute, from the one under way
+        self._task: Task | None = None
+        worker.failed.connect(self._on_failed)
         worker.busy_changed.connect(self._on_busy_changed)
 
-    @staticmethod
-    def begin(project: Project, source: str, table: Table, outputs: tuple[str, ...]) -> None:
-        with project.transaction():
-            project.add(FitStep(outputs=outputs), {"table": project.add_file(source, table)})
+    # What is shown
 
-    def show_model(self, id: int) -> None:
-        self.worker.stop()
-        self.model, self.selected = id, None
-        self.changed.emit()
-
-    def select(self, run: int) -> None:
-        self.selected = run if run >= 0 else None
-
-    def _id(self, kind: str) -> int | None:
-        if kind == "model":
-            return self.model
-        step = self.project.latest(kind, model=self.model)
+    def id(self, kind: str) -> int | None:
+        """The step that the user chose, if it still belongs, and else the newest that does."""
+        reads = {}
+        if kind != "table":
+            role = "table" if kind == "model" else "model"
+            reads = {role: self.id(role) or 0}
+        step = self.project.steps.get(self._chosen.get(kind, 0))
+        if not (step and reads.items() <= step.reads.items()):
+            step = self.project.latest(kind, **reads)
+            if kind == "table" and (model := self.project.latest("model")):
+                return model.reads["table"]
         return step.id if step else None
 
-    def _made(self, kind: str) -> int:
-        if id := self._id(kind):
-            return id
-        reads = {"model": self.model, **self._reads(kind)}
-        if kind == "sensitivity":
-            reads["validation"] = self._made("validation")
-        return self.project.add(KINDS[kind](), reads)
+    def show(self, id: int) -> None:
+        step = self.project.steps[id]
+        self._chosen[step.kind] = id
+        if parent := step.reads.get("model") or step.reads.get("table"):
+            self.show(parent)
+        else:
+            self.changed.emit()
 
-    def _reads(self, kind: str) -> dict[str, int]:
-        if id := self._id(kind):
-            return self.project.steps[id].reads
-        study = self._reads("model").get("study")
-        return {"study": study} if study and kind == "sensitivity" else {}
+    @property
+    def selected(self) -> np.ndarray:
+        """The runs that are lit in the plots and the table."""
+        table, runs = self._selection
+        return runs if table == self.id("table") else runs[:0]
+
+    def select(self, runs: ArrayLike) -> None:
+        self._selection = self.id("table") or 0, np.asarray(runs, dtype=np.intp)
 
     def options(self, kind: str) -> Any:
-        id = self._id(kind)
-        return self.project.options(id) if id else KINDS[kind]()
+        step = self.id(kind)
+        return self.project.options(step) if step else KINDS[kind]()
 
     def result(self, kind: str) -> Any:
-        id = self._id(kind)
-        return self.project.result(id) if id else None
+        step = self.id(kind)
+        return self.project.result(step) if step else None
 
     def status(self, kind: str) -> Status:
-        id = self._id(kind)
-        return self.project.status(id) if id else "empty"
+        step = self.id(kind)
+        return self.project.status(step) if step else "empty"
+
+    def name(self, kind: str) -> str:
+        step = self.id(kind)
+        return self.project.steps[step].name if step else ""
+
+    def _reads(self, kind: str) -> dict[str, int]:
+        if step := self.id(kind):
+            return self.project.steps[step].reads
+        study = self._reads("model").get("study") if kind == "sensitivity" else None
+        return {"study": study} if study else {}
 
     def attached(self, kind: str, role: str) -> Any:
         """The table or the study file that a step reads, if any."""
-        id = self._reads(kind).get(role)
-        return self.project.result(id) if id else None
+        step = self._reads(kind).get(role)
+        return self.project.result(step) if step else None
 
     def source(self, kind: str, role: str) -> str:
-        """The name of the file that it came from."""
-        id = self._reads(kind).get(role)
-        return self.project.options(id).source if id else ""
+        """Its name."""
+        step = self._reads(kind).get(role)
+        return self.project.steps[step].name if step else ""
 
     def labelled(self, column: str) -> str:
         """A column's name, with its unit where the table or the study gives one."""
-        unit = self.attached("model", "table").units.get(column)
+        unit = self.result("table").units.get(column)
         if not unit and (study := self.attached("sensitivity", "study")) and column in study.inputs:
             unit = study.inputs[column].unit
         return f"{column} ({unit})" if unit else column
 
+    # Edits
+
+    @contextmanager
+    def changing(self, text: str) -> Iterator[Project]:
+        """What is done to the project inside is one step of undo."""
+        try:
+            with self.project.recording() as undo:
+                yield self.project
+            if undo:
+                self._undo.push(_Command(text, undo, self._restore))
+        finally:
+            self.changed.emit()
+
+    def attempt(self, text: str, change: Callable[[Project], object]) -> bool:
+        """A change whose failure is for the window to report."""
+        try:
+            with self.changing(text) as project:
+                change(project)
+        except InputError as error:
+            self.worker.failed.emit(error)
+            return False
+        return True
+
+    def _restore(self, rows: Rows) -> Rows | None:
+        try:
+            with self.project.recording() as inverse:
+                self.project.restore(rows)
+        except InputError as error:
+            # After the undo stack has moved, which clears the window of old errors.
+            QTimer.singleShot(0, self, partial(self.worker.failed.emit, error))
+            return None
+        finally:
+            self.changed.emit()
+        return inverse
+
+    def catch_up(self) -> None:
+        before = self.project.steps
+        with suppress(InputError):  # an edit will say what is wrong
+            self.project.reload()
+        if self.project.steps != before:
+            self.changed.emit()
+
+    def _made(self, kind: str) -> int:
+        if step := self.id(kind):
+            return step
+        role = "table" if kind == "model" else "model"
+        reads = {role: self._made(role), **self._reads(kind)}
+        if kind == "sensitivity":
+            reads["validation"] = self._made("validation")
+        return self.project.add(KINDS[kind](), reads)
+
+    def put(self, kind: str, options: StepOptions, **reads: int | None) -> None:
+        """Inside `changing`. A role that is given None is no longer read."""
+        step = self._made(kind)
+        every = self.project.steps[step].reads | reads
+        self.project.edit(step, options, {role: read for role, read in every.items() if read})
+
     def edit(self, kind: str, options: StepOptions, text: str) -> None:
-        if options != self.options(kind):
-            self._change(text, kind, options, {})
+        self.attempt(text, lambda _: self.put(kind, options))
 
     def attach(self, kind: str, role: str, source: str, content: Any) -> None:
         """Let a step read a table or a study file, and compute it again if it can be."""
-        reads = {role: self.project.add_file(source, content)}
-        self._change(f"use {Path(source).name}", kind, self.options(kind), reads)
-        if self.options("model").outputs:
+
+        def change(project: Project) -> None:
+            self.show(self._made("model"))  # or the new table might be taken for the runs
+            self.put(kind, self.options(kind), **{role: project.add_file(source, content)})
+
+        if self.attempt(f"use {source}", change) and self.options("model").outputs:
             self.update(kind)
 
-    def attach_file(self, kind: str, role: str, path: Path) -> None:
-        def read(_: object) -> Any:
-            return read_space(path) if role == "study" else Table.of(read_table(path))
-
-        self.worker.start(
-            "Reading", read, lambda content: self.attach(kind, role, path.name, content)
-        )
-
     def detach(self, kind: str, role: str) -> None:
-        self._change(
-            f"stop using {self.source(kind, role)}", kind, self.options(kind), {role: None}
-        )
+        def change(project: Project) -> None:
+            if role == "cases":  # it cannot do without them
+                project.delete(self._made(kind))
+            else:
+                self.put(kind, self.options(kind), **{role: None})
 
-    def _change(
-        self, text: str, kind: str, options: StepOptions, reads: Mapping[str, int | None]
-    ) -> None:
-        id = self._made(kind)
-        old_reads = self.project.steps[id].reads
-        new_reads = {role: read for role, read in {**old_reads, **reads}.items() if read}
+        self.attempt(f"stop using {self.source(kind, role)}", change)
 
-        def setter(options: StepOptions, reads: dict[str, int]) -> Callable[[], None]:
-            def apply() -> None:
-                try:
-                    self.project.edit(id, options, reads)
-                except InputError as error:
-                    self.worker.failed.emit(error)
-                self.changed.emit()
-
-            return apply
-
-        before = setter(self.project.options(id), old_reads)
-        self._undo.push(_Command(text, setter(options, new_reads), before))
+    # Computing
 
     def update(self, *kinds: str) -> None:
         """Compute these steps, and those that they read, unless they are up to date."""
-        self._run(self.project.outdated(*map(self._made, kinds)))
+        try:
+            self._request(list(map(self._made, kinds)))
+        except InputError as error:
+            self.worker.failed.emit(error)
 
-    def _run(self, ids: list[int]) -> None:
-        if not ids:
+    def update_all(self) -> None:
+        self._request(self.project.stale())
+
+    def _request(self, ids: list[int]) -> None:
+        """They join those that are waiting. The one under way goes on if it is still wanted."""
+        self.requested.emit()
+        waiting = (id for id in self._queue if id in self.project.steps)
+        self._queue = self.project.outdated(*waiting, *ids)
+        is_under_way = self._task and self._queue[:1] == [self._task.step]
+        if not (
+            self._task
+            and is_under_way
+            and self.project.task(self._task.step).origin == self._task.origin
+        ):
+            self._run_next()
+
+    def _run_next(self) -> None:
+        steps = self.project.steps
+
+        def can_run(id: int) -> bool:
+            return id in steps and all(steps[each].origin for each in steps[id].reads.values())
+
+        self._queue = list(dropwhile(lambda id: not can_run(id), self._queue))
+        if not self._queue:
+            self.worker.stop()
             return
-        task, kind = self.project.task(ids[0]), self.project.steps[ids[0]].kind
-
-        def keep(result: Any) -> None:
-            self.project.keep(task.step, task.origin, result)
-            self.running = None
-            self._run(ids[1:])
-            self.finished.emit(kind)
-            self.changed.emit()
-
-        self.worker.start("Working", task.run, keep)
-        self.running = kind
-        self.started.emit(kind)
+        task = self._task = self.project.task(self._queue[0])
+        self.worker.start("Working", task.run, partial(self._keep, task))
+        if self.running:
+            self.started.emit(self.running)
         self.changed.emit()
 
-    def _on_busy_changed(self, _busy: bool) -> None:
-        if self.running:  # it was stopped or replaced, or it failed
-            self.running = None
+    def _keep(self, task: Task, result: Any) -> None:
+        kind = self.running
+        self.project.keep(task.step, task.origin, result)
+        self._task, self._queue = None, self._queue[1:]
+        self._run_next()
+        self.finished.emit(kind or "")
+        self.changed.emit()
+
+    @property
+    def running(self) -> str | None:
+        """The kind of the step that is being computed, if it is one of those shown."""
+        step = self.project.steps.get(self._task.step) if self._task else None
+        return step.kind if step and step.id == self.id(step.kind) else None
+
+    def _on_failed(self) -> None:
+        if self.running and not self.worker.is_busy:
+            self.failed.emit(self.running)
+
+    def _on_busy_changed(self, busy: bool) -> None:
+        if self._task and not busy:  # it was stopped, or it failed
+            self._task, self._queue = None, []
             self.changed.emit()
 
 
 class _Command(QUndoCommand):
-    def __init__(self, text: str, do: Callable[[], None], revert: Callable[[], None]) -> None:
+    """Undoing and redoing are the same: put back some steps, and keep those that they replace."""
+
+    def __init__(self, text: str, rows: Rows, restore: Callable[[Rows], Rows | None]) -> None:
         super().__init__(text.replace("&", "&&"))
-        self._do, self._revert = do, revert
+        self._rows, self._restore, self._is_done = rows, restore, True
 
     def redo(self) -> None:
-        self._do()
+        if not self._is_done:
+            self.undo()
 
     def undo(self) -> None:
-        self._revert()
+        if (replaced := self._restore(self._rows)) is None:
+            self.setObsolete(True)
+        else:
+            self._rows, self._is_done = replaced, not self._is_done

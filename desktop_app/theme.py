@@ -29,7 +29,7 @@ _COLOURS = {  # light, dark
     Role.Base: ("#ffffff", "#292d32"),
     Role.AlternateBase: ("#f8f9fa", "#2e3238"),
     Role.Button: ("#fbfbfc", "#383d44"),
-    Role.Mid: ("#d5d9de", "#444a52"),
+    Role.Mid: ("#cdd2d8", "#4c535c"),
     Role.Text: ("#1c2127", "#e4e7eb"),
     Role.PlaceholderText: ("#616a75", "#a0a8b2"),
     Role.Highlight: ("#0072b2", "#2479b5"),
@@ -52,22 +52,36 @@ QLabel#caption {{ font-weight: 600; }}
 QLabel#quiet {{ color: palette(placeholder-text); }}
 QLabel#problem {{ color: {RED}; }}
 QLineEdit[wrong="true"] {{ border: 2px solid {RED}; border-radius: 3px; }}
-QFrame#card {{ background: palette(base); border: 1px solid palette(mid); border-radius: 6px; }}
+QFrame#card, QListWidget#findings {{
+    background: palette(base); border: 1px solid palette(mid); border-radius: 6px;
+}}
 QFrame#drop {{ background: palette(base); border: 2px dashed palette(mid); border-radius: 10px; }}
 QFrame#banner {{ background: rgba(213, 94, 0, 45); border-bottom: 1px solid {RED}; }}
 QFrame#notices {{ background: rgba(230, 159, 0, 32); border-radius: 6px; }}
 QScrollArea {{ border: none; }}
 QTableView {{ border: 1px solid palette(mid); }}
+QTableView#roles {{
+    selection-background-color: rgba(43, 138, 203, 55); selection-color: palette(text);
+}}
+QTableView#roles::item:focus {{ background: rgba(43, 138, 203, 130); }}
+QLineEdit {{ border: 1px solid palette(mid); border-radius: 3px; padding: 2px; }}
+QLineEdit:focus {{ border-color: palette(highlight); }}
 QHeaderView {{ background: palette(base); }}
 QHeaderView::section, QTableCornerButton::section {{
     background: palette(base); color: palette(placeholder-text); border: none; padding: 4px 3px;
 }}
 QHeaderView::section:horizontal {{ border-bottom: 1px solid palette(mid); }}
-QListWidget {{ background: transparent; border: none; outline: none; }}
+QListWidget, QTreeWidget {{ background: transparent; border: none; outline: none; }}
 QListWidget::item {{ padding: 7px 8px; border-radius: 5px; }}
-QListWidget::item:hover {{ background: rgba(43, 138, 203, 30); }}
-QListWidget::item:selected {{ background: rgba(43, 138, 203, 55); color: palette(text); }}
-QListWidget::item:focus {{ background: palette(highlight); color: palette(highlighted-text); }}
+QTreeWidget::item {{ padding: 3px 0; }}
+QListWidget::item:hover, QTreeWidget::item:hover {{ background: rgba(43, 138, 203, 30); }}
+QListWidget::item:selected, QTreeWidget::item:selected {{
+    background: rgba(43, 138, 203, 55); color: palette(text);
+}}
+QListWidget::item:focus, QTreeWidget::item:focus {{
+    background: palette(highlight); color: palette(highlighted-text);
+}}
+QTreeWidget::branch {{ background: palette(window); }}
 QTabBar::tab {{ padding: 6px 12px; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: palette(link); border-bottom-color: palette(link); }}
 QTabBar::tab:focus {{ background: rgba(43, 138, 203, 30); }}

@@ -1,6 +1,6 @@
-"""The main window: menus, the way in for files, and the one place where errors are shown.
+"""The main window: its menus, its pages, and the one place where errors are shown.
 
-The engine and the plots are imported when a study is opened, so that the window shows at once.
+The engine and the plots are imported when first needed, so that the window shows at once.
 """
 
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize
+from PySide6.QtCore import QByteArray, QEvent, QSize
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -18,50 +18,51 @@ from PySide6.QtGui import (
     QKeySequence,
     QUndoStack,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget, QWidget
 
 from surrolab.core.errors import InputError
 from surrolab.desktop_app import theme
+from surrolab.desktop_app.doorway import Doorway
 from surrolab.desktop_app.pages.start import StartPage
 from surrolab.desktop_app.shelf import Shelf
 from surrolab.desktop_app.widgets import files
 from surrolab.desktop_app.widgets.basics import Banner, column, holding
 from surrolab.desktop_app.widgets.status import StatusBar
 from surrolab.desktop_app.worker import Worker
-from surrolab.resources import PLUME
 
 if TYPE_CHECKING:
-    from surrolab.core.project.project import Project
-    from surrolab.core.runs.table import Table
+    from surrolab.desktop_app.pages.plugins import PluginsPage
     from surrolab.desktop_app.workbench import Workbench
 
 Key = QKeySequence.StandardKey
-_PASTED = "Pasted table"
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, home: Path) -> None:
-        """`home` is the user's folder for settings and for projects that have no name yet."""
+    def __init__(self) -> None:
         super().__init__()
-        self.shelf = Shelf(home)
+        self.shelf = Shelf()
+        self.doorway = Doorway(self)
+        self.plugins: PluginsPage | None = None
         self.workbench: Workbench | None = None
         self.undo = QUndoStack(self)
-        self.worker = Worker(self)
-        self.worker.failed.connect(self.report)
+        self.worker, self.errands = Worker(self), Worker(self)  # a file never displaces a fit
         self._apply_theme()
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
         self.banner = Banner()
         self.start_page = StartPage()
-        self.start_page.browse_requested.connect(self.browse)
-        self.start_page.example_requested.connect(self.open_example)
-        self.start_page.file_requested.connect(self.open_file)
+        self.start_page.browse_requested.connect(self.doorway.browse)
+        self.start_page.example_requested.connect(self.doorway.open_example)
+        self.start_page.file_requested.connect(self.doorway.open_file)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start_page)
         self.setCentralWidget(holding(column(self.banner, self._stack, spacing=0)))
-        self.status = StatusBar(self.worker)
+        self.status = StatusBar(self.worker, self.errands)
         self.setStatusBar(self.status)
-        self.worker.busy_changed.connect(self._on_busy_changed)
+        for worker in (self.worker, self.errands):
+            worker.failed.connect(self.report)
+        self.errands.started.connect(self.banner.hide)
+        self.undo.indexChanged.connect(self.banner.hide)
         self._needing_a_study: list[QAction] = []
         self._build_menus()
 
@@ -82,14 +83,14 @@ class MainWindow(QMainWindow):
         file, edit, study, view, about = map(
             self.menuBar().addMenu, ("&File", "&Edit", "&Study", "&View", "&Help")
         )
-        add(file, "&Open…", Key.Open, self.browse)
-        add(file, "Open the &example", "", self.open_example)
+        add(file, "&Open…", Key.Open, self.doorway.browse)
+        add(file, "Open the &example", "", self.doorway.open_example)
         self._needing_a_study += [
             add(file, "&Save", Key.Save, self.save),
             add(file, "Save &as…", "Ctrl+Shift+S", self.save_as),
             add(file, "&Close", Key.Close, self.close_study),
-            add(study, "&Fit and analyse", "Ctrl+R", self._fit),
         ]
+        add(study, "&Fit and analyse", "Ctrl+R", self._fit)
         file.addSeparator()
         add(file, "&Quit", "Ctrl+Q", self.close)
         undo, redo = self.undo.createUndoAction(self), self.undo.createRedoAction(self)
@@ -101,13 +102,17 @@ class MainWindow(QMainWindow):
             edit,
             "&Paste a table",
             Key.Paste,
-            lambda: self.take(QApplication.clipboard().mimeData()),
+            lambda: self.doorway.take(QApplication.clipboard().mimeData()),
+        )
+        self._needing_a_study.append(
+            add(study, "Bring &all up to date", "Ctrl+U", self._update_all)
         )
         add(study, "&Stop", "Esc", self.worker.stop)
 
         for number, name in enumerate(("Runs", "Model", "Sensitivity", "Predict")):
             go = partial(self._go_to, number)
             self._needing_a_study.append(add(view, name, f"Ctrl+{number + 1}", go))
+        add(view, "&Plugins", "", lambda: self.doorway.with_engine(self.show_plugins))
         view.addSeparator()
         self._all_digits = add(view, "All &digits in tables", "", self._show_state)
         self._all_digits.setCheckable(True)
@@ -119,11 +124,18 @@ class MainWindow(QMainWindow):
         add(about, "&About surrolab", "", self._about)
 
     def _fit(self) -> None:
-        if self.workbench:
+        if self.doorway.page and self.doorway.page.isVisible():
+            self.doorway.page.panel.button.click()
+        elif self.workbench:
             self.workbench.fit()
+
+    def _update_all(self) -> None:
+        if self.workbench:
+            self.workbench.study.update_all()
 
     def _go_to(self, page: int) -> None:
         if self.workbench:
+            self.show_page(None)
             self.workbench.stages.setCurrentRow(page)
 
     def set_theme(self, scheme: str) -> None:
@@ -146,86 +158,65 @@ class MainWindow(QMainWindow):
         expected = isinstance(error, InputError)
         self.banner.tell(str(error) if expected else f"Something went wrong: {error!r}")
 
-    def _on_busy_changed(self, busy: bool) -> None:
-        if busy:
-            self.banner.hide()
+    def recover(self) -> None:
+        """Reopen the project that was open when the program last died."""
 
-    def browse(self) -> None:
-        if path := files.ask_to_open(self, "Open a table or a project", files.ANYTHING):
-            self.open_file(path)
+        def reopen(path: Path) -> None:
+            self.open_project(path)
+            self.banner.tell(f"surrolab ended unexpectedly. {path.stem} is as you left it.")
 
-    def open_example(self) -> None:
-        self._read_runs(PLUME.table.name, PLUME.table, PLUME.outputs)
+        if self.shelf.interrupted:
+            self.doorway.with_engine(partial(reopen, self.shelf.interrupted))
 
-    def open_file(self, path: Path) -> None:
-        match path.suffix.lower():
-            case ".surrolab":
-                self.worker.start("Opening", _load_engine, lambda _: self._open_project(path))
-            case ".toml" if self.workbench:
-                self.workbench.study.attach_file("sensitivity", "study", path)
-            case ".toml":
-                self.report(
-                    InputError("A study file gives the laws of a model: open its runs first.")
-                )
-            case _:
-                self._read_runs(path.name, path)
-
-    def take(self, data: QMimeData | None) -> None:
-        """Something dropped or pasted. On the prediction page, a table is the new cases."""
-        if data is None:
-            return
-        paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
-        is_table = not paths or paths[0].suffix.lower() not in (".surrolab", ".toml")
-        source, content = (paths[0].name, paths[0]) if paths else (_PASTED, data.text())
-        if not is_table:
-            self.open_file(paths[0])
-        elif self.workbench and self.workbench.wants_cases:
-            attach = partial(self.workbench.study.attach, "prediction", "cases", source)
-            self.worker.start("Reading", lambda _: _read(content), attach)
-        else:
-            self._read_runs(source, content)
-
-    def _read_runs(self, source: str, content: Path | str, outputs: tuple[str, ...] = ()) -> None:
-        def begin(_: object) -> Path:
-            from surrolab.core.project.project import Project
-            from surrolab.desktop_app.study import Study
-
-            table, path = _read(content), self.shelf.new_project(source)
-            with Project(path, create=True) as project:
-                Study.begin(project, source, table, outputs)
-            return path
-
-        def show(path: Path) -> None:
-            self._open_project(path)
-            if outputs:
-                self._fit()
-
-        self.worker.start("Reading", begin, show)
-
-    def _open_project(self, path: Path) -> None:
+    def open_project(self, path: Path) -> None:
+        from surrolab.core.extension import registry
         from surrolab.core.project.project import Project
-
-        project = Project(path)
-        try:
-            self._show_project(project)
-        except InputError:
-            project.close()
-            raise
-
-    def _show_project(self, project: "Project") -> None:
         from surrolab.desktop_app.study import Study
         from surrolab.desktop_app.workbench import Workbench
 
-        workbench = Workbench(Study(project, self.worker, self.undo))
+        project = Project(path)
+        try:
+            workbench = Workbench(Study(project, self.worker, self.errands, self.undo))
+        except InputError:
+            project.close()
+            raise
         self.close_study()
         self.workbench = workbench
-        self._stack.addWidget(workbench)
+        workbench.study.file_wanted.connect(self.doorway.attach)
+        workbench.study.requested.connect(self.banner.hide)
         self._show_state()
+        self.banner.tell(
+            "\n".join([*workbench.study.project.missing_plugins(), *registry.problems()])
+        )
+
+    def show_page(self, page: QWidget | None) -> None:
+        """None is the study, or the start page if there is none."""
+        page = page or self.workbench or self.start_page
+        if self._stack.indexOf(page) < 0:
+            self._stack.addWidget(page)
+        self._stack.setCurrentWidget(page)
+
+    def show_plugins(self) -> None:
+        from surrolab.desktop_app.pages.plugins import PluginsPage
+
+        if self.plugins is None:
+            self.plugins = PluginsPage()
+            self.plugins.changed.connect(self._on_plugins_changed)
+            self.plugins.closed.connect(lambda: self.show_page(None))
+        self.show_page(self.plugins)
+
+    def _on_plugins_changed(self) -> None:
+        """The forms and the results in memory were made with the plugins as they were."""
+        if self.workbench:
+            self.open_project(self.workbench.study.project.path)
+            self.show_page(self.plugins)
 
     def close_study(self) -> None:
         self.worker.stop()
         self.undo.clear()
+        self.banner.hide()
         if self.workbench:
+            self.workbench.runs.inspector.close()
             self.workbench.study.project.close()
             self._stack.removeWidget(self.workbench)
             self.workbench.deleteLater()
@@ -254,38 +245,38 @@ class MainWindow(QMainWindow):
     def _show_state(self) -> None:
         for action in self._needing_a_study:
             action.setEnabled(self.workbench is not None)
-        self._stack.setCurrentWidget(self.workbench or self.start_page)
+        self.show_page(None)
+        self.shelf.note_open(self.workbench.study.project.path if self.workbench else None)
         if not self.workbench:
             self.start_page.list_recent(self.shelf)
             self.setWindowTitle("surrolab")
             self.status.show_place(None, is_unnamed=False)
             return
         path = self.workbench.study.project.path
-        self.shelf.remember(path)
         self.setWindowTitle(f"{path.stem} – surrolab")
         self.status.show_place(path, is_unnamed=self.shelf.is_unnamed(path))
         self.workbench.show_all_digits(self._all_digits.isChecked())
+
+    def changeEvent(self, event: QEvent) -> None:
+        """Back from a terminal or another window, which may have changed the project."""
+        if (
+            event.type() == QEvent.Type.ActivationChange
+            and self.isActiveWindow()
+            and self.workbench
+        ):
+            self.workbench.study.catch_up()
+        super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasText():
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.take(event.mimeData())
+        self.doorway.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.shelf.settings.setValue("geometry", self.saveGeometry())
         self.close_study()
         self.worker.close()
-
-
-def _load_engine(_: object) -> None:
-    """In the worker's thread, where the second that it takes freezes nothing."""
-    import surrolab.desktop_app.study  # noqa: F401
-
-
-def _read(content: Path | str) -> "Table":
-    from surrolab.core.runs.reader import parse_table, read_table
-    from surrolab.core.runs.table import Table
-
-    return Table.of(read_table(content) if isinstance(content, Path) else parse_table(content))
+        self.errands.close()
+        self.shelf.close()

@@ -1,21 +1,26 @@
 """An open study: the list of its stages, beside the page of the current one."""
 
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QToolButton, QWidget
 
+from surrolab.core.project.project import LISTED
 from surrolab.desktop_app.pages.model import ModelPage
-from surrolab.desktop_app.pages.page import Page
+from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.pages.prediction import PredictionPage
 from surrolab.desktop_app.pages.runs import RunsPage
 from surrolab.desktop_app.pages.sensitivity import SensitivityPage
 from surrolab.desktop_app.study import MAIN_JOB, Study
 from surrolab.desktop_app.widgets.basics import (
+    button,
     column,
-    combo,
+    holding,
     label,
     named,
     row,
+    tool_button,
 )
 from surrolab.desktop_app.widgets.table import TableView
+from surrolab.desktop_app.widgets.tree import ProjectTree
 
 _MARKS = {  # and what they mean
     "fresh": ("✓", "up to date"),
@@ -32,12 +37,13 @@ class Workbench(QWidget):
         study.setParent(self)
         self.runs, self.model = RunsPage(study), ModelPage(study)
         self.sensitivity, self.prediction = SensitivityPage(study), PredictionPage(study)
-        self._pages: list[Page] = [self.runs, self.model, self.sensitivity, self.prediction]
+        self._pages: list[StudyPage] = [self.runs, self.model, self.sensitivity, self.prediction]
 
         self.stages = named(QListWidget(), "Stages of the study")
         self._stack = QStackedWidget()
         for page in self._pages:
-            self.stages.addItem(page.stage)
+            item = QListWidgetItem(page.stage, self.stages)
+            item.setSizeHint(QSize(1, self.fontMetrics().height() + 16))
             self._stack.addWidget(page)
         for number, page in enumerate(self._pages[:-1], start=1):
             page.next_button.clicked.connect(lambda *_, at=number: self.stages.setCurrentRow(at))
@@ -45,26 +51,33 @@ class Workbench(QWidget):
         self.runs.fit_requested.connect(self.fit)
         self.model.fit_requested.connect(self.fit)
 
-        self.models = combo("Model shown")
-        for step in study.project.steps.values():
-            if step.kind == "model":
-                self.models.addItem(step.name, step.id)
-        self.models.setCurrentIndex(self.models.findData(study.model))
-        self.models.currentIndexChanged.connect(lambda: study.show_model(self.models.currentData()))
-
-        side = QWidget()
-        side.setFixedWidth(160)
-        side.setLayout(column(label("STUDY", "section"), self.models, self.stages, margin=10))
-        self.models.setVisible(self.models.count() > 1)
+        self.tree = ProjectTree(study)
+        self.tree.opened.connect(lambda kind: self.stages.setCurrentRow(LISTED.index(kind)))
+        more = tool_button("⋯", "Rename, duplicate or delete")
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        more.addActions(self.tree.actions())
+        self.update_all = button("↻  Bring all up to date")
+        self.update_all.clicked.connect(study.update_all)
+        self.stages.setFixedHeight(len(self._pages) * (self.fontMetrics().height() + 16) + 4)
+        heading = row(label("PROJECT", "section"), None, more)
+        side = holding(
+            column(
+                label("STUDY", "section"),
+                self.stages,
+                heading,
+                self.tree,
+                self.update_all,
+                margin=10,
+            )
+        )
+        side.setFixedWidth(196)
         self.setLayout(row(side, self._stack, spacing=0))
 
+        study.failed.connect(self._on_failed)
         study.changed.connect(self._show_marks)
+        study.worker.busy_changed.connect(self._show_marks)
         self._show_marks()
         self.stages.setCurrentRow(0 if study.status("model") == "empty" else 1)
-
-    @property
-    def wants_cases(self) -> bool:
-        return self._stack.currentWidget() is self.prediction
 
     def fit(self) -> None:
         """The one button: fit, validate, and rank the inputs."""
@@ -77,11 +90,19 @@ class Workbench(QWidget):
             self.study.update(*MAIN_JOB)
         self.stages.setCurrentRow(1 if has_outputs else 0)
 
+    def _on_failed(self, kind: str) -> None:
+        """With no model to show, the cause is most likely among the runs."""
+        if kind == "model" and self.study.result("model") is None:
+            self.stages.setCurrentRow(0)
+
     def show_all_digits(self, all_digits: bool) -> None:
         for table in self.findChildren(TableView):
             table.show_all_digits(all_digits)
 
     def _show_marks(self) -> None:
+        self.update_all.setVisible(
+            bool(self.study.project.stale()) and not self.study.worker.is_busy
+        )
         for number, page in enumerate(self._pages):
             mark, meaning = _MARKS[page.state()]
             item = self.stages.item(number)

@@ -13,12 +13,13 @@ from surrolab.core.errors import Stopped
 from surrolab.core.handle import Handle, Progress
 
 _FRAME = 40  # milliseconds between two looks at the news
+_THREAD_NAME = "surrolab worker"
 
 
 @dataclass
 class _Job:
     work: Callable[[Handle], Any]
-    then: Callable[[Any], None]
+    then: Callable[[Any], object]
     progress: Progress | None = None
     snapshots: queue.SimpleQueue[object] = field(default_factory=queue.SimpleQueue)
     result: Any = None
@@ -26,7 +27,7 @@ class _Job:
 
     def __post_init__(self) -> None:
         self.handle = Handle(lambda now: setattr(self, "progress", now), self.snapshots.put)
-        self.thread = threading.Thread(target=self._run, name="surrolab worker")
+        self.thread = threading.Thread(target=self._run, name=_THREAD_NAME)
 
     def _run(self) -> None:
         try:
@@ -38,6 +39,7 @@ class _Job:
 class Worker(QObject):
     """A job that is stopped or replaced is no longer listened to, so it can overwrite nothing."""
 
+    started = Signal()
     busy_changed = Signal(bool)
     progressed = Signal(object)
     published = Signal(list)
@@ -55,7 +57,10 @@ class Worker(QObject):
         return self._job is not None
 
     def start(
-        self, activity: str, work: Callable[[Handle], Any], then: Callable[[Any], None]
+        self,
+        activity: str,
+        work: Callable[[Handle], Any],
+        then: Callable[[Any], object] = lambda _: None,
     ) -> None:
         if self._job:
             self._job.handle.stop()
@@ -65,6 +70,7 @@ class Worker(QObject):
         gc.disable()
         self._job.thread.start()
         self._timer.start()
+        self.started.emit()
         self.busy_changed.emit(True)
 
     def stop(self) -> None:
@@ -91,7 +97,8 @@ class Worker(QObject):
         self._threads = [thread for thread in self._threads if thread.is_alive()]
         if not (self._threads or self._job):
             self._timer.stop()
-            gc.enable()
+            if all(thread.name != _THREAD_NAME for thread in threading.enumerate()):
+                gc.enable()
 
     def _finish(self, job: _Job) -> None:
         self._job = None

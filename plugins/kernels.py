@@ -14,12 +14,6 @@ from surrolab.core.options import Several, option
 _TINY = 1e-300  # keeps the logarithm of a zero distance finite
 
 
-def _student(rng: np.random.Generator, freedom: int, count: int, inputs: int) -> Array:
-    """The spectral law of a Matérn kernel of order freedom / 2."""
-    spread = np.sqrt(freedom / rng.chisquare(freedom, (count, 1)))
-    return spread * rng.standard_normal((count, inputs))
-
-
 def _damped_product(polynomial: Array, exponent: Array) -> Array:
     """A product of Matérn factors over the inputs, with a single exponential."""
     with np.errstate(over="ignore"):  # it overflows only where the exponential is 0
@@ -74,9 +68,6 @@ class Matern52(Kernel):
         slopes /= polynomial
         return _damped_product(polynomial, -math.sqrt(5) * s.sum(axis=0)), slopes
 
-    def frequencies(self, rng: np.random.Generator, count: int, inputs: int) -> Array:
-        return _student(rng, 5, count, inputs)
-
 
 class Matern32(Kernel):
     """Less smooth. Suits outputs with kinks.
@@ -104,9 +95,6 @@ class Matern32(Kernel):
         polynomial = 1 + math.sqrt(3) * s
         product = _damped_product(polynomial, -math.sqrt(3) * s.sum(axis=0))
         return product, -3 * s * s / polynomial
-
-    def frequencies(self, rng: np.random.Generator, count: int, inputs: int) -> Array:
-        return _student(rng, 3, count, inputs)
 
 
 class _ExponentialFamily(Kernel):
@@ -151,9 +139,6 @@ class Gaussian(_ExponentialFamily):
         k = self.correlation(s)
         return k, -2 * k
 
-    def frequencies(self, rng: np.random.Generator, count: int, inputs: int) -> Array:
-        return math.sqrt(2) * rng.standard_normal((count, inputs))
-
 
 class Exponential(_ExponentialFamily):
     """Continuous but rough everywhere.
@@ -165,9 +150,6 @@ class Exponential(_ExponentialFamily):
 
     def exponent(self, s: Array) -> float:
         return 1
-
-    def frequencies(self, rng: np.random.Generator, count: int, inputs: int) -> Array:
-        return _student(rng, 1, count, inputs)
 
 
 class PowerExponential(_ExponentialFamily):

@@ -8,7 +8,7 @@ import numpy as np
 from surrolab.core.arrays import Array
 from surrolab.core.extension import Index, Subject, hookimpl
 from surrolab.core.handle import Handle
-from surrolab.core.options import option
+from surrolab.core.options import option, seed_option
 from surrolab.core.runs.columns import varies
 
 _SCRAMBLINGS = 8  # independent quasi-random samples, whose spread gives the intervals
@@ -27,7 +27,7 @@ class Sobol(Index):
         ge=16,
         le=2**20,
     )
-    seed: int = option(0, "Seed", "Of the random choices.", expert=True, ge=0)
+    seed: int = seed_option()
 
     def compute(self, subject: Subject, handle: Handle) -> Mapping[str, Array]:
         groups = subject.laws.groups

@@ -4,9 +4,32 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from surrolab.core.extension import registry
+
+os.environ["SURROLAB_HOME"] = str(Path(__file__).with_name("no-such-home"))  # while collecting
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch, tmp_path_factory):
+    """No test sees the user's own settings or plugins."""
+    monkeypatch.setenv("SURROLAB_HOME", str(folder := tmp_path_factory.mktemp("home")))
+    return folder
+
+
+@pytest.fixture
+def add_plugin(home):
+    """Puts a file in the user's plugin folder."""
+
+    def add(name, source):
+        registry.folder().mkdir(exist_ok=True)
+        (registry.folder() / name).write_text(source, encoding="utf-8")
+        registry.look_again()
+
+    yield add
+    registry.look_again()
 
 
 @pytest.fixture(scope="session")

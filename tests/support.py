@@ -46,3 +46,20 @@ def mixed_runs(n=60, seed=0):
 
 
 INPUTS, OUTPUTS = ["depth", "rate", "soil"], ["head", "flow"]
+
+CAUCHY = '''
+from typing import ClassVar
+import surrolab as sl
+
+class Cauchy(sl.Kernel):
+    """Heavy tails."""
+    name: ClassVar[str] = "cauchy"
+    tail: float = sl.option(1.0, "Tail", "The exponent.", gt=0)
+
+    def correlation(self, s):
+        return (1 + s * s) ** -self.tail
+
+@sl.hookimpl
+def surrolab_kernels():
+    return [Cauchy]
+'''

@@ -5,12 +5,10 @@ import runpy
 import shlex
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 import surrolab as sl
-from surrolab.core.extension import registry
 from surrolab.resources import PLUME
 
 ROOT = Path(__file__).parents[1]
@@ -40,14 +38,10 @@ def test_the_study_file():
     assert sl.read_space("study.toml").inputs["thickness"].bounds == (10, 10)
 
 
-def test_the_plugin(surrolab):
-    exec(blocks("plugins.md", "python")[0], names := {})
-    registry.register(SimpleNamespace(surrolab_kernels=names["surrolab_kernels"]), "manual")
-    try:
-        flags = "--outputs peak_near --study study.toml --kernel cauchy --tail 2"
-        assert "peak_near  0.9" in surrolab("fit", "runs.csv", *flags.split()).out
-    finally:
-        registry.unregister("manual")
+def test_the_plugin(surrolab, add_plugin):
+    add_plugin("cauchy.py", blocks("plugins.md", "python")[0])
+    flags = "--outputs peak_near --study study.toml --kernel cauchy --tail 2"
+    assert "peak_near  0.9" in surrolab("fit", "runs.csv", *flags.split()).out
 
 
 def test_the_reference_is_current():

@@ -15,6 +15,7 @@ COMMANDS = {
     "predict": "Predict new cases with a project's model.",
     "sensitivity": "Rank the inputs of a project's model.",
     "table": "Print a table as it was understood, as plain CSV.",
+    "project": "List, rename, duplicate, delete or update what a project holds.",
     "plugins": "List the kernels, trends and indices that are installed.",
     "example": "Open the bundled example; with no display, analyse it here.",
 }

@@ -21,7 +21,7 @@ def _analyse_here(*, explain: bool) -> None:
     # Imported late, so that the window need not wait for the engine.
     from surrolab.cli import fit, sensitivity, terminal
     from surrolab.core.project.steps import FitStep, SensitivityStep, ValidationStep
-    from surrolab.core.runs.reader import read_table
+    from surrolab.core.runs.reading import read_table
     from surrolab.core.runs.table import Table
 
     if explain:

@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 
 import pandas as pd
 
-from surrolab.cli import flags, terminal
+from surrolab.cli import flags, tables, terminal
 from surrolab.core import wording
 from surrolab.core.analysis.parameters import readable
 from surrolab.core.errors import InputError
+from surrolab.core.extension import registry
 from surrolab.core.inputs.space import read_space
 from surrolab.core.model.scores import score_table
 from surrolab.core.model.surrogate import Surrogate
@@ -18,14 +19,13 @@ from surrolab.core.project.steps import (
     ParametersStep,
     ValidationStep,
 )
-from surrolab.core.runs.reader import read_table
+from surrolab.core.runs.edits import Edits
+from surrolab.core.runs.reading.options import ReadOptions
 from surrolab.core.runs.table import Table
-
-STEPS = (FitStep, ValidationStep, ParametersStep)
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE", help="the runs, one in each row")
+    tables.add_runs(parser)
     parser.add_argument("--study", metavar="STUDY.toml", help="the inputs' bounds and levels")
     parser.add_argument("--test", metavar="TABLE", help="validate on these runs, not by folds")
     parser.add_argument("--save", metavar="PROJECT", help="add the model to this .surrolab file")
@@ -34,35 +34,45 @@ def declare(parser: ArgumentParser) -> None:
         "--parameters", action="store_true", help="also show what the model learned"
     )
     flags.add_json(parser)
-    flags.add_flags(parser, *STEPS)
+    flags.add_flags(parser, FitStep, ValidationStep, ParametersStep, ReadOptions, Edits)
 
 
 def run(arguments: Namespace) -> None:
-    fit, validate, weigh = flags.read_flags(arguments, *STEPS)
+    terminal.notify(registry.problems())
+    fit, validate, weigh, reading, edits = flags.read_flags(arguments)
     if arguments.save:
         check_target(arguments.save)
     elif arguments.name:
         raise InputError("--name only applies with --save.")
-    table = Table.of(read_table(arguments.table))
+    table, results = tables.load_runs(arguments.table, arguments.results, reading)
+    edited = edits.applied_to(table)
+    if results:
+        fit = fit.with_results(edited, results, has_study=bool(arguments.study))
     study = read_space(arguments.study) if arguments.study else None
-    test = Table.of(read_table(arguments.test)) if arguments.test else None
+    test = tables.load(arguments.test, reading) if arguments.test else None
 
     with terminal.progress() as handle:
-        surrogate = fit.run(handle, table, study)
+        surrogate = fit.run(handle, edited, study)
         validation = validate.run(handle, surrogate, test)
         parameters = weigh.run(handle, surrogate) if arguments.parameters else None
 
-    if arguments.save:
-        with Project(arguments.save, create=True) as project, project.transaction():
-            reads = {"table": project.add_file(arguments.table, table)}
-            if study:
-                reads["study"] = project.add_file(arguments.study, study)
-            model = project.add(fit, reads, surrogate, arguments.name)
-            tested = {"test": project.add_file(arguments.test, test)} if test else {}
-            project.add(validate, {"model": model, **tested}, validation)
-            project.add(weigh, {"model": model}, parameters)
-        terminal.notify([f"Saved '{project.steps[model].name}' in {project.path}."], prefix="")
-    report(surrogate, validation, parameters, as_json=arguments.json)
+    def save(project: Project) -> int:
+        reads = {"table": project.add_file(arguments.table, table, **dict(edits))}
+        if study:
+            reads["study"] = project.add_file(arguments.study, study)
+        model = project.add(fit, reads, surrogate, arguments.name)
+        tested = {"test": project.add_file(arguments.test, test)} if test else {}
+        project.add(validate, {"model": model, **tested}, validation)
+        project.add(weigh, {"model": model}, parameters)
+        return model
+
+    try:  # saved first, as the reader of a pipe may leave; and reported even if the disk is full
+        if arguments.save:
+            with Project(arguments.save, create=True) as project, project.transaction():
+                model = save(project)
+            terminal.notify([f"Saved '{project.steps[model].name}' in {project.path}."], prefix="")
+    finally:
+        report(surrogate, validation, parameters, as_json=arguments.json)
 
 
 def report(

@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from surrolab.cli import flags, terminal
+from surrolab.cli import flags, models, terminal
 from surrolab.core.analysis.sensitivity import finding, readable
+from surrolab.core.extension import registry
 from surrolab.core.inputs.space import read_space
 from surrolab.core.project.project import Project
 from surrolab.core.project.steps import SensitivityStep
@@ -11,16 +12,17 @@ from surrolab.core.runs.table import Table
 
 
 def declare(parser: ArgumentParser) -> None:
-    flags.add_project(parser)
+    models.add_project(parser)
     parser.add_argument("--study", metavar="STUDY.toml", help="other laws; they need no new fit")
     flags.add_json(parser)
     flags.add_flags(parser, SensitivityStep)
 
 
 def run(arguments: Namespace) -> None:
-    [analyse] = flags.read_flags(arguments, SensitivityStep)
+    terminal.notify(registry.problems())
+    [analyse] = flags.read_flags(arguments)
     with Project(arguments.project) as project:
-        model = project.model(arguments.name)
+        model = models.chosen_model(project, arguments)
         surrogate = project.result(model.id)
         study = project.result(model.reads["study"]) if "study" in model.reads else None
         checked = project.latest("validation", model=model.id)

@@ -1,5 +1,6 @@
 """Opens the window, where there is a display for it."""
 
+import ctypes
 import os
 import sys
 
@@ -8,8 +9,21 @@ from surrolab.core.errors import InputError
 
 def has_display() -> bool:
     """Without one, Qt would abort the whole process."""
-    is_set = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
-    return is_set or sys.platform in ("win32", "darwin")
+    chosen = any(map(os.environ.get, ("WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+    return chosen or sys.platform in ("win32", "darwin") or _x_server_answers()
+
+
+def _x_server_answers() -> bool:
+    """DISPLAY outlives its server, under tmux or after an ssh session."""
+    if not os.environ.get("DISPLAY"):
+        return False
+    try:
+        xcb = ctypes.CDLL("libxcb.so.1")
+    except OSError:
+        return False
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    # It stays open: a server that loses its only client resets, and would refuse Qt meanwhile.
+    return not xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None)))
 
 
 def run(file: str | None, *, example: bool = False) -> None:

@@ -9,7 +9,7 @@ from surrolab.core import wording
 from surrolab.core.handle import Handle
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.numerics.threads import slices
-from surrolab.core.options import Options, option
+from surrolab.core.options import Options, option, seed_option
 from surrolab.core.runs.table import Table
 
 OUTSIDE = "outside"
@@ -34,7 +34,7 @@ class PredictionOptions(Options):
         "Let the paths ignore the runs, and share only their trend and texture.",
         expert=True,
     )
-    seed: int = option(0, "Seed", "Of the random choices.", expert=True, ge=0)
+    seed: int = seed_option()
 
 
 def predict_table(

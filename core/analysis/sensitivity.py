@@ -1,6 +1,7 @@
 """Which inputs matter: any index plugin, applied to a surrogate or to a quick function."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from surrolab.core import wording
 from surrolab.core.arrays import Array
 from surrolab.core.errors import InputError
 from surrolab.core.extension import Index, Subject
+from surrolab.core.extension.plugin import blaming, expect
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.laws import Laws
 from surrolab.core.inputs.space import Space
@@ -65,10 +67,10 @@ def _doubts(surrogate: Surrogate, check: Validation, laws: Laws) -> Iterator[str
 def of_function(
     function: Callable[[pd.DataFrame], Any], space: Space, index: Index, handle: Handle
 ) -> Table:
-    laws = Laws.of_study(space)
+    laws, levels = Laws.of_study(space), {name: each.levels for name, each in space.inputs.items()}
 
     def evaluate(points: Array) -> Array:
-        y = read_outputs(function(columns.decode(points, laws.inputs)))[1]
+        y = read_outputs(function(columns.decode(points, levels)))[1]
         if len(y) != len(points):
             raise InputError(f"The function gave {len(y):,} values for {len(points):,} rows.")
         if failed := np.count_nonzero(~np.isfinite(y).all(axis=1)):
@@ -91,7 +93,10 @@ def _analyse(
     handle: Handle,
 ) -> Table:
     """One row for each output and group, the groups in order of importance."""
-    indices, groups = index.compute(subject, handle), subject.laws.groups
+    with blaming():
+        indices, groups = index.compute(subject, handle), subject.laws.groups
+        _check_shape(index, indices, (len(groups), len(outputs)))
+        remarks = list(index.remarks(indices))
     ranking = indices[_without_bounds(indices)[-1]]
     flat, order = np.isnan(ranking).all(axis=0), np.argsort(-ranking, axis=0, kind="stable")
     group, output = order.T[~flat].ravel(), np.flatnonzero(~flat).repeat(len(groups))
@@ -107,7 +112,21 @@ def _analyse(
     constant = [
         (name, "does not vary, so it has no indices.") for name in np.compress(flat, outputs)
     ]
-    return Table.of(table, [*notices, *wording.by_output(constant), *index.remarks(indices)])
+    return Table.of(table, [*notices, *wording.by_output(constant), *remarks])
+
+
+def _check_shape(index: Index, indices: Any, shape: tuple[int, int]) -> None:
+    def is_sound(name: Any, values: Any) -> bool:
+        is_array = isinstance(values, np.ndarray) and values.dtype.kind in "iuf"
+        is_free = isinstance(name, str) and name not in ("output", "input", "law", "source")
+        return is_free and is_array and values.shape == shape
+
+    expect(
+        isinstance(indices, Mapping)
+        and all(starmap(is_sound, indices.items()))
+        and _without_bounds(indices),
+        f"The index '{index.name}' must give named arrays of groups × outputs, here {shape}.",
+    )
 
 
 def index_names(rows: pd.DataFrame) -> list[str]:
@@ -144,8 +163,8 @@ def finding(rows: pd.DataFrame) -> str:
 def overall_finding(table: pd.DataFrame) -> str:
     """The indices of all outputs, in a sentence or two."""
     leaders = table.groupby("output", sort=False)["input"].first().value_counts()
-    leads = [f"{name} for {number}" for name, number in leaders.items()]
-    sentence = f"The leading input is {wording.listing(leads, most=4)} of the outputs."
+    leads = [f"{name} leads {wording.count(times, 'output')}" for name, times in leaders.items()]
+    sentence = f"{wording.listing(leads[:3])}."
     largest = table.groupby("input", sort=False)[index_names(table)[-1]].max()
     if len(idle := largest.index[largest < 0.01]):
         sentence += f" Of no weight for any (under 0.01): {wording.listing(idle, most=4)}."

@@ -4,8 +4,10 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
+import numpy as np
+
 from surrolab.core.arrays import Array
-from surrolab.core.extension.registry import Plugin
+from surrolab.core.extension.plugin import Plugin, expect
 
 
 class Basis(Plugin):
@@ -33,3 +35,15 @@ class Basis(Plugin):
         With it, coefficients are reported for the inputs as the user gave them.
         """
         return None
+
+    def check(self) -> None:
+        for inputs in (["a"], ["a", "b", "c"]):
+            x = np.random.default_rng(0).random((9, len(inputs)))
+            x[0], x[1] = 0, 1
+            terms, names = self.terms(x), self.names(inputs)
+            expect(len(set(names)) == len(names), "two of its terms have the same name.")
+            expect(np.shape(terms) == (9, len(names)), "terms(x) must have a column for each name.")
+            expect(np.isfinite(terms).all(), "terms(x) must be finite from 0 to 1.")
+            expect(
+                np.allclose(self.terms(x[4:5]), terms[4:5]), "a row's terms depend on other rows."
+            )

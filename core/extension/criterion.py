@@ -3,8 +3,10 @@
 from abc import abstractmethod
 from typing import ClassVar
 
+import numpy as np
+
 from surrolab.core.arrays import Array
-from surrolab.core.extension.registry import Plugin
+from surrolab.core.extension.plugin import Plugin, expect
 
 
 class Criterion(Plugin):
@@ -16,3 +18,8 @@ class Criterion(Plugin):
     @abstractmethod
     def loss(self, design: Array, candidates: Array) -> float:
         """Smaller is better. Both arguments are model matrices, with one row for each run."""
+
+    def check(self) -> None:
+        candidates = np.random.default_rng(0).standard_normal((20, 3))
+        loss = self.loss(candidates[:8], candidates)
+        expect(np.shape(loss) == () and np.isfinite(loss), "loss must be one finite number.")

@@ -1,6 +1,7 @@
-"""The hooks. Each is called once, when its kind is first needed, and takes no argument.
+"""The hooks. Each is called once, when a plugin is first needed, and takes no argument.
 
-A module that implements them is named in the entry-point group `surrolab`.
+A module that implements them is named in the entry-point group `surrolab`, or is a file in the
+user's plugin folder.
 """
 
 from collections.abc import Iterable

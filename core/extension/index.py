@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from surrolab.core.arrays import Array
-from surrolab.core.extension.registry import Plugin
+from surrolab.core.extension.plugin import Plugin
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.laws import Laws
 

@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from surrolab.core.arrays import Array
-from surrolab.core.extension.registry import Plugin
+from surrolab.core.extension.plugin import Plugin, expect
 
 _STEP = 1e-5  # of central differences
 
@@ -65,13 +65,6 @@ class Kernel(Plugin):
         slope *= s
         return k.prod(axis=0), quotient(slope, k)
 
-    def frequencies(self, rng: np.random.Generator, count: int, inputs: int) -> Array | None:
-        """Draws from the spectral law of the radial form in `inputs` dimensions, if it is known.
-
-        With them, paths cost time in proportion to the number of points instead of its cube.
-        """
-        return None
-
     def shape_values(self) -> Array:
         """The values of the shape parameter; none if there is none, or if it is to be estimated."""
         return np.array((self.shape and getattr(self, self.shape.field)) or (), dtype=float)
@@ -80,6 +73,40 @@ class Kernel(Plugin):
         if self.shape is None:
             return self
         return self.model_copy(update={self.shape.field: tuple(values.tolist())})
+
+    def check(self) -> None:
+        kernel, rng = self, np.random.default_rng(0)
+        if self.shape and not len(self.shape_values()):
+            kernel = self.with_shape(np.array([self.shape.start]))
+        s = rng.uniform(0.02, 3, (2, 5, 7))
+        given = s.copy()
+        k = kernel.correlation(given)
+        expect(np.shape(k) == s.shape, "correlation(s) must have the shape of s.")
+        expect(np.array_equal(given, s), "correlation(s) must leave s as it is.")
+        wide = kernel.correlation(np.array([[0, 1e-9, 0.5, 1, 50, 5000]]))
+        expect(np.all(np.abs(wide) <= 1 + 1e-9), "correlation(s) must lie between −1 and 1.")
+        expect(abs(wide[0, 0] - 1) < 1e-9, "correlation(0) must be 1.")
+
+        # The plain methods of this class are the reference for any that were overridden.
+        for method in (Kernel.with_slope, Kernel.product, Kernel.product_with_slopes):
+            theirs, plain = getattr(kernel, method.__name__)(s.copy()), method(kernel, s.copy())
+            pairs = zip(theirs, plain, strict=True)
+            is_close = all(
+                np.shape(a) == b.shape and np.allclose(a, b, 1e-4, 1e-6) for a, b in pairs
+            )
+            expect(is_close, f"{method.__name__}(s) disagrees with correlation(s).")
+        if kernel.shape:
+            is_close = np.allclose(kernel.shape_slope(s), Kernel.shape_slope(kernel, s), 1e-4, 1e-6)
+            expect(is_close, "shape_slope(s) disagrees with correlation(s).")
+
+        for inputs in (each for each in (1, 2, 4, 10) if each <= kernel.radial_up_to):
+            x = rng.random((100, inputs))
+            distances = np.linalg.norm(x[:, None] - x, axis=-1)
+            least = min(
+                np.linalg.eigvalsh(kernel.correlation(rho * distances))[0] for rho in (0.3, 1.5, 6)
+            )
+            remedy = " Set radial_up_to, and default_form = 'product'." if inputs > 1 else ""
+            expect(least > -1e-8, f"it is not positive definite in {inputs} dimension(s).{remedy}")
 
 
 def quotient(top: Array, bottom: Array) -> Array:

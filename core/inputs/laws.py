@@ -11,7 +11,7 @@ from surrolab.core.arrays import Array
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.space import InputRange, Space
 from surrolab.core.inputs.ties import tied_groups
-from surrolab.core.runs.columns import Input, match, varies
+from surrolab.core.runs.columns import Input, level_of, match, pair, varies
 
 _LEAST_ROWS = 10  # from which to draw a group of tied inputs
 
@@ -52,7 +52,7 @@ class Laws:
 
     @classmethod
     def of_study(cls, space: Space) -> Self:
-        inputs = tuple(Input(name, each.levels) for name, each in space.inputs.items())
+        inputs = tuple(Input(name, each.labels) for name, each in space.inputs.items())
         groups = (_as_stated(at, each, space.inputs[each.name]) for at, each in enumerate(inputs))
         return cls(inputs, tuple(groups))
 
@@ -62,12 +62,7 @@ class Laws:
     ) -> Self:
         """As in the runs `x`, but for the inputs that the study describes."""
         names = [each.name for each in inputs]
-        described = {name: match(name, names) for name in space.inputs} if space else {}
-        stated = {
-            names.index(column): space.inputs[name]
-            for name, column in described.items()
-            if space and column
-        }
+        stated = stated_inputs(space, names) if space else {}
         partition = [[column] for column in range(len(inputs))]
         if keep_ties:
             partition = tied_groups(x, np.array([bool(each.levels) for each in inputs]))
@@ -78,7 +73,15 @@ class Laws:
             for members in partition
         )
         notices = list(_about_ties(groups, names))
-        if unknown := [name for name, column in described.items() if not column]:
+        if held := [
+            names[at]
+            for each in groups
+            if len(each.columns) > 1
+            for at in each.columns
+            if at in stated
+        ]:
+            notices.append(f"Being tied, {wording.listing(held)} only take values from the runs.")
+        if space and (unknown := [name for name in space.inputs if not match(name, names)]):
             notices.append(
                 f"In the study, but not inputs of the model: {wording.listing(unknown)}."
             )
@@ -87,12 +90,24 @@ class Laws:
         return cls(inputs, groups, tuple(notices))
 
 
+def stated_inputs(space: Space, names: Sequence[str]) -> dict[int, InputRange]:
+    """What the study says of a model's inputs, by their positions."""
+    pairs = zip(pair(list(space.inputs), names), space.inputs.values(), strict=True)
+    if stated := {names.index(name): each for name, each in pairs if name}:
+        return stated
+    raise InputError(
+        f"The study describes {wording.listing(space.inputs)}, and none of them is an input of the "
+        f"model: {wording.listing(names)}."
+    )
+
+
 def _about_ties(groups: Sequence[Group], names: Sequence[str]) -> Iterator[str]:
     tied = [[names[at] for at in each.columns] for each in groups if len(each.columns) > 1]
     if tied:
         yield (
             f"Tied together in the runs: {'; '.join(wording.listing(each, 99) for each in tied)}. "
-            "Sobol indices assume independent inputs, so tied ones move as one group."
+            "Sobol indices assume independent inputs, so tied ones move as one group, unless "
+            "the option 'ties' is set to 'ignore'."
         )
 
 
@@ -108,14 +123,12 @@ def _allowed(known: Input, stated: InputRange) -> Array:
         except ValueError:
             raise InputError(f"'{known.name}' is a number in the model: give it bounds.") from None
     for level in stated.levels:
-        if match(level, known.levels) is None:
+        if level_of(level, known) is None:
             raise InputError(
                 f"The study gives '{known.name}' the level '{level}', and the runs only have "
                 f"{wording.listing(known.levels, most=12)}."
             )
-    return np.array(
-        [known.levels.index(match(each, known.levels)) for each in stated.levels], float
-    )
+    return np.array([known.levels.index(level_of(each, known)) for each in stated.levels], float)
 
 
 def _as_stated(column: int, known: Input, stated: InputRange) -> Group:

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, StrictFloat, StrictInt, model_validator
 
 from surrolab.core import wording
 from surrolab.core.errors import InputError
-from surrolab.core.options import OptionError, Options
-from surrolab.core.runs.columns import label
-from surrolab.core.runs.text import read_text
+from surrolab.core.options import OptionError, Options, whole_number
+from surrolab.core.runs.columns import key, label
+from surrolab.core.runs.text import decode, read_bytes
 
 _ABOUT_THE_SIMULATOR = ("simulator", "outputs")
 _UNSUPPORTED = ("mixtures", "constraints", "correlations")
@@ -26,7 +26,7 @@ class InputRange(Options):
     law: Literal["uniform"] = "uniform"
     low: float | None = None
     high: float | None = None
-    levels: tuple[Annotated[str, BeforeValidator(label)], ...] = ()
+    levels: tuple[StrictBool | StrictInt | StrictFloat | str, ...] = ()
     unit: str = ""
 
     @model_validator(mode="after")
@@ -34,7 +34,7 @@ class InputRange(Options):
         if self.levels:
             if (self.low, self.high) != (None, None):
                 raise OptionError("give levels or bounds, not both.")
-            if len(set(self.levels)) < len(self.levels):
+            if len(set(map(key, self.labels))) < len(self.levels):
                 raise OptionError("a level is listed twice.")
         elif self.low is None or self.high is None:
             raise OptionError("give both low and high, or levels.")
@@ -43,14 +43,25 @@ class InputRange(Options):
         return self
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(map(label, self.levels))
+
+    @property
     def bounds(self) -> tuple[float, float]:
         assert self.low is not None
         assert self.high is not None
         return self.low, self.high
 
 
+def _one_input(given: Any) -> Any:
+    """Checked alone, so that a misspelt key is compared with the keys of an input."""
+    return InputRange.parse(given) if isinstance(given, Mapping) else given
+
+
 class Space(Options):
-    inputs: Annotated[dict[str, InputRange], Field(min_length=1)]
+    inputs: Annotated[
+        dict[str, Annotated[InputRange, BeforeValidator(_one_input)]], Field(min_length=1)
+    ]
 
     @classmethod
     def of(cls, study: Any) -> "Space":
@@ -65,10 +76,12 @@ class Space(Options):
 
     def sample(self, count: int, seed: int = 0) -> pd.DataFrame:
         """Independent random draws."""
+        whole_number("count", count, 0)
+        whole_number("seed", seed, 0)
         rng = np.random.default_rng(seed)
         return pd.DataFrame(
             {
-                name: rng.choice(each.levels, count)
+                name: pd.Series(each.levels).to_numpy()[rng.integers(len(each.levels), size=count)]
                 if each.levels
                 else rng.uniform(*each.bounds, count)
                 for name, each in self.inputs.items()
@@ -78,10 +91,10 @@ class Space(Options):
 
 def read_space(path: str | os.PathLike[str]) -> Space:
     """Read the inputs of a study file."""
-    text = read_text(path)
+    content = read_bytes(path)
     try:
-        return _checked(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, InputError) as error:
+        return _checked(tomllib.loads(decode(content).text))
+    except (tomllib.TOMLDecodeError, InputError, RecursionError) as error:
         raise InputError(f"{Path(path).name}: {error}") from None
 
 

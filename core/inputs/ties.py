@@ -23,6 +23,9 @@ def tied_groups(x: Array, categorical: Mask) -> list[list[int]]:
 
     x, numeric = x[:, varying], ~categorical[varying]
     chance = _by_contingency(x, numeric)
+    # The axial runs of a composite design are no tie: settings of a design need a correlation.
+    is_setting = numeric & np.array([len(np.unique(column)) <= 7 for column in x.T])
+    chance[np.ix_(is_setting, is_setting)] = 1
     if np.count_nonzero(numeric) > 1:
         pairs = np.ix_(numeric, numeric)
         others = [_by_ranks(x[:, numeric]), _by_linear_relations(x[:, numeric])]

@@ -12,10 +12,11 @@ from surrolab.core.arrays import Array, Mask
 from surrolab.core.errors import InputError, warn
 from surrolab.core.handle import Handle
 from surrolab.core.model.kriging.recipe import KrigingRecipe
-from surrolab.core.model.predictor import Forecast, Recipe
-from surrolab.core.model.scores import HeldOut
+from surrolab.core.model.predictor import Recipe
+from surrolab.core.model.scores import q2
 from surrolab.core.model.surrogate import Surrogate
-from surrolab.core.runs.runs import Runs, read_outputs
+from surrolab.core.options import whole_number
+from surrolab.core.runs.runs import Runs, outputs_like
 
 
 class Estimator:
@@ -24,6 +25,8 @@ class Estimator:
     recipe_type: ClassVar[type[Recipe]]
 
     def __init_subclass__(cls) -> None:
+        if "recipe_type" not in vars(cls):
+            return
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
         fields = cls.recipe_type.model_fields
         parameters = [
@@ -78,10 +81,6 @@ class Estimator:
         """Fit one output or a table of them. `noise_variance`, if known, is shaped like `y`."""
         runs = Runs.of(X, y, noise_variance)
         self._adopt(Surrogate.fit(self.recipe(), runs, handle or Handle()), OutputShape(y))
-        if isinstance(X, pd.DataFrame):
-            self.feature_names_in_ = np.array(runs.input_names, dtype=object)
-        else:
-            vars(self).pop("feature_names_in_", None)
         warn(self.notices_)
         return self
 
@@ -89,6 +88,9 @@ class Estimator:
         self.surrogate_, self._shape = surrogate, shape
         self.n_features_in_ = len(surrogate.runs.inputs)
         self.notices_ = surrogate.notices
+        vars(self).pop("feature_names_in_", None)
+        if surrogate.runs.is_named:
+            self.feature_names_in_ = np.array(surrogate.runs.input_names, dtype=object)
 
     @classmethod
     def wrapping(cls, surrogate: Surrogate) -> "Estimator":
@@ -146,17 +148,16 @@ class Estimator:
         Conditional paths agree with the runs. The others only share their trend and texture.
         """
         x = self._cases(X)
+        for name, value, least in (("count", count, 1), ("seed", seed, 0)):
+            whole_number(name, value, least)
         paths = self.surrogate_.paths(x, count, seed, Handle(), conditional=conditional)
         return paths[..., 0] if self._shape.is_vector else paths
 
     def score(self, X: Any, y: Any) -> float:
         """Q² on these runs, averaged over the outputs."""
         means = self.fitted().mean(self.fitted().encode(X))
-        scores = []
-        for observed, mean in zip(read_outputs(y)[1].T, means.T, strict=True):
-            rows = np.flatnonzero(np.isfinite(observed + mean))
-            scores.append(HeldOut(rows, observed[rows], Forecast(*[mean[rows]] * 4)).q2)
-        return float(np.mean(scores))
+        observed = outputs_like(y, self.surrogate_.runs.outputs, len(means))
+        return float(np.mean([q2(*pair) for pair in zip(observed.T, means.T, strict=True)]))
 
 
 class OutputShape:

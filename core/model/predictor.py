@@ -37,7 +37,9 @@ class Predictor(Protocol):
     def left_out(self, level: float) -> Forecast:
         """Each of its own runs, predicted from the others without a new fit."""
 
-    def paths(self, x: Array, count: int, rng: np.random.Generator, conditional: bool) -> Array:
+    def paths(
+        self, x: Array, count: int, rng: np.random.Generator, conditional: bool, handle: Handle
+    ) -> Array:
         """Functions that the model finds plausible, one in each column."""
 
 
@@ -80,5 +82,7 @@ class Constant:
     def left_out(self, level: float) -> Forecast:
         return self.forecast(np.empty(self.runs), level, noise=True)
 
-    def paths(self, x: Array, count: int, rng: np.random.Generator, conditional: bool) -> Array:
+    def paths(
+        self, x: Array, count: int, rng: np.random.Generator, conditional: bool, handle: Handle
+    ) -> Array:
         return np.full((len(x), count), self.value)

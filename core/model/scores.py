@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from statistics import NormalDist
 from typing import Any, Literal
 
@@ -28,6 +29,19 @@ ADVICE: dict[Grade, str] = {
     "Undefined": "An output that does not vary has no Q².",
 }
 DOUBTFUL: tuple[Grade, ...] = ("Poor", "Unusable")
+
+
+def q2(observed: Array, predicted: Array) -> float:
+    """Over the runs that have both. NaN if they do not vary."""
+    known = np.isfinite(observed + predicted)
+    observed, predicted = observed[known], predicted[known]
+    if not (len(observed) and varies(observed.min(), observed.max())):
+        return math.nan
+    return (
+        1
+        - (_root_mean_square(observed - predicted) / _root_mean_square(observed - observed.mean()))
+        ** 2
+    )
 
 
 def grade(q2: float) -> Grade:
@@ -66,17 +80,15 @@ class HeldOut:
 
     @property
     def is_scored(self) -> bool:
-        return len(self.rows) > 1 and bool(varies(self.observed.min(), self.observed.max()))
+        return not math.isnan(self.q2)
 
     @property
     def rmse(self) -> float:
         return _root_mean_square(self.residuals)
 
-    @property
+    @cached_property
     def q2(self) -> float:
-        if not self.is_scored:
-            return math.nan
-        return 1 - (self.rmse / _root_mean_square(self.observed - self.observed.mean())) ** 2
+        return q2(self.observed, self.forecast.mean)
 
     @property
     def inside(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
@@ -11,13 +12,15 @@ from pydantic import Discriminator
 from surrolab.core import wording
 from surrolab.core.arrays import Array, Mask
 from surrolab.core.errors import InputError
+from surrolab.core.extension.plugin import blaming
 from surrolab.core.handle import Handle
 from surrolab.core.model.kriging.process import Process
 from surrolab.core.model.predictor import Constant, Forecast, Predictor, Recipe
 from surrolab.core.numerics import threads
 from surrolab.core.options import Chosen
 from surrolab.core.runs import columns
-from surrolab.core.runs.runs import Runs, Sample, as_table, gaps, numbered
+from surrolab.core.runs.formula import completed
+from surrolab.core.runs.runs import Runs, Sample, as_table, gaps, has_names
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,7 +36,8 @@ def for_each(
     """Do work whose cost is that of a fit to these runs, and count it on the handle."""
 
     def counted(item: Item) -> Result:
-        result = work(item)
+        with blaming():
+            result = work(item)
         handle.advance()
         return result
 
@@ -80,11 +84,9 @@ class Surrogate:
         """New cases as a matrix of inputs: by name from a table, by position from an array."""
         table, inputs = as_table(data), self.runs.inputs
         if isinstance(table, pd.DataFrame):
-            names = list(table.columns)
-            found = [columns.match(each.name, names) for each in inputs]
-            fitted_unnamed = self.runs.input_names == numbered("x", len(inputs))
-            unnamed = not isinstance(data, pd.DataFrame | pd.Series | dict)
-            if not (unnamed or (fitted_unnamed and not any(found))):
+            table = completed(table, self.runs.formulas)
+            found = columns.pair(self.runs.input_names, list(table.columns))
+            if has_names(data) and (self.runs.is_named or any(found)):
                 return self._encode_by_name(table, found)
         if table.shape[1] != len(inputs):
             raise InputError(
@@ -102,7 +104,7 @@ class Surrogate:
         low, high = _range(self.runs.x[self.runs.usable.any(axis=1)])
         needed = zip(self.runs.input_names, found, low != high, strict=True)
         if missing := [f"'{name}'" for name, column, varies in needed if varies and column is None]:
-            raise InputError(f"The table has no column for the input {wording.listing(missing)}.")
+            raise InputError(f"The table lacks a column for {wording.listing(missing)}.")
         encoded = [
             np.full(len(table), constant) if name is None else columns.encode(table[name], known)
             for known, name, constant in zip(self.runs.inputs, found, low, strict=True)
@@ -110,33 +112,43 @@ class Surrogate:
         return np.column_stack(encoded)
 
     def mean(self, x: Array) -> Array:
-        return self._on_complete_rows(x, lambda predictor, x: predictor.mean(x))
+        return self._on_complete_rows(x, lambda output, x: self.predictors[output].mean(x))
 
-    def forecast(self, x: Array, level: float, *, noise: bool = True) -> Forecast:
-        if not 0 < level < 1:
-            raise InputError(f"level: should lie between 0 and 1, such as 0.95, not {level}.")
-        parts = self._on_complete_rows(
-            x, lambda each, x: np.array(each.forecast(x, level, noise)).T
-        )
+    def forecast(
+        self, x: Array, level: float, *, noise: bool = True, variances: Array | None = None
+    ) -> Forecast:
+        """`variances`, one for each output, stand for the noise of a new run if given."""
+        if not (isinstance(level, Real) and 0 < float(level) < 1):
+            raise InputError(f"level: should lie between 0 and 1, such as 0.95, not {level!r}.")
+
+        def answer(output: int, x: Array) -> Array:
+            added = noise if variances is None else variances[[output]]
+            return np.array(self.predictors[output].forecast(x, level, added)).T
+
+        parts = self._on_complete_rows(x, answer)
         return Forecast(*parts.transpose(1, 0, 2))
 
     def paths(self, x: Array, count: int, seed: int, handle: Handle, *, conditional: bool) -> Array:
         """Points × paths × outputs."""
-        if count < 1:
-            raise InputError(f"count: should be 1 or more, not {count}.")
         rng = np.random.default_rng(seed)
 
-        def draw(predictor: Predictor, x: Array) -> Array:
-            paths = predictor.paths(x, count, rng, conditional)
+        def draw(output: int, x: Array) -> Array:
+            predictor = self.predictors[output]
+            paths = (
+                predictor.paths(x, count, rng, conditional, handle)
+                if len(x)
+                else np.empty((0, count))
+            )
             handle.advance()
             return paths
 
         handle.begin("Drawing paths", len(self.predictors))
         return self._on_complete_rows(x, draw)
 
-    def _on_complete_rows(self, x: Array, answer: Callable[[Predictor, Array], Array]) -> Array:
+    def _on_complete_rows(self, x: Array, answer: Callable[[int, Array], Array]) -> Array:
         if np.isfinite(x).all():
-            return np.stack([answer(predictor, x) for predictor in self.predictors], axis=-1)
+            with blaming():
+                return np.stack([answer(at, x) for at in range(len(self.predictors))], axis=-1)
         complete = np.isfinite(x).all(axis=1)
         known = self._on_complete_rows(x[complete], answer)
         answers = np.full((len(x), *known.shape[1:]), np.nan)

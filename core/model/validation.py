@@ -1,5 +1,6 @@
 """Predictions of runs that the model has not seen, by three schemes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -8,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from surrolab.core import wording
-from surrolab.core.arrays import Array, Integers
+from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.model.predictor import Forecast, Recipe
 from surrolab.core.model.scores import ADVICE, LEVEL, Grade, HeldOut, grade
 from surrolab.core.model.surrogate import Surrogate, fit_output, for_each
-from surrolab.core.runs.columns import first_alike
-from surrolab.core.runs.runs import Runs
+from surrolab.core.options import whole_number
+from surrolab.core.runs.columns import first_near
+from surrolab.core.runs.runs import Runs, outputs_like
 
 _TEST = "test table"
 
@@ -61,8 +63,13 @@ class Validation:
         return sentences
 
 
-def by_folds(recipe: Recipe, runs: Runs, folds: Any, seed: int, handle: Handle) -> Validation:
-    """Refit everything without each fold. `folds` is a count, or a label for each row."""
+def by_folds(
+    recipe: Recipe, runs: Runs, folds: Any, seed: int, handle: Handle
+) -> tuple[Validation, list[str]]:
+    """Refit everything without each fold. `folds` is a count, or a label for each row.
+
+    Also gives the notices on which all the fits agreed.
+    """
     is_count = isinstance(folds, int | np.integer)
     fold = _dealt(runs, folds, seed) if is_count else _labelled(runs, folds)
     forecasts = np.full((4, *runs.y.shape), np.nan)
@@ -71,7 +78,7 @@ def by_folds(recipe: Recipe, runs: Runs, folds: Any, seed: int, handle: Handle) 
         (at, each) for at in range(len(runs.outputs)) for each in np.unique(fold[usable[:, at]])
     ]
 
-    def predict_fold(task: tuple[int, int]) -> None:
+    def predict_fold(task: tuple[int, int]) -> tuple[str, ...]:
         output, held = task[0], fold == task[1]
         try:
             predictor = fit_output(recipe, runs.without(held).sample(output), handle)
@@ -80,18 +87,27 @@ def by_folds(recipe: Recipe, runs: Runs, folds: Any, seed: int, handle: Handle) 
         rows = np.flatnonzero(held & usable[:, output])
         noise = True if runs.variances is None else runs.variances[rows, output]
         forecasts[:, rows, output] = predictor.forecast(runs.x[rows], LEVEL, noise)
+        return predictor.notices
 
     handle.begin("Validating", len(tasks))
-    for_each(predict_fold, tasks, runs, handle)
+    said = for_each(predict_fold, tasks, runs, handle)
+    folds_of = Counter(output for output, _ in tasks)
+    times = Counter(
+        (task[0], each) for task, notices in zip(tasks, said, strict=True) for each in notices
+    )
+    always = (
+        (runs.outputs[at], each) for (at, each), count in times.items() if count == folds_of[at]
+    )
     scheme = f"{len(np.unique(fold[usable.any(axis=1)]))} folds"
-    return Validation(scheme, runs, forecasts)
+    return Validation(scheme, runs, forecasts), wording.by_output(always)
 
 
 def _dealt(runs: Runs, count: int, seed: int) -> Integers:
     """Random folds of even size. Runs with the same inputs stay together, or they would leak."""
-    if count < 2:
-        raise InputError(f"folds: should be 2 or more, not {count}.")
-    first = first_alike(runs.x)
+    whole_number("folds", count, 2)
+    first = first_near(runs.x)
+    if all(each.levels for each in runs.inputs):  # then new cases are replicates too
+        first = first_near(np.hstack([runs.x, runs.y]))
     sites = np.random.default_rng(seed).permutation(np.unique(first[runs.usable.any(axis=1)]))
     fold = np.zeros(len(first), dtype=np.intp)
     fold[sites] = np.arange(len(sites)) % count
@@ -123,18 +139,22 @@ def by_leaving_one_out(surrogate: Surrogate) -> Validation:
     return Validation("leave-one-out", runs, forecasts, tuple(notices))
 
 
-def on_test_runs(surrogate: Surrogate, x: Any, y: Array) -> Validation:
-    """`y` has a column for each output of the model."""
+def on_test_runs(surrogate: Surrogate, x: Any, y: Any, included: Mask | None = None) -> Validation:
     known = surrogate.runs
-    if y.shape[1] != len(known.outputs):
-        raise InputError(f"The test runs need the outputs {wording.listing(known.outputs)}.")
-    test = Runs.assemble(known.inputs, surrogate.encode(x), known.outputs, y)
+    y = outputs_like(y, known.outputs)
+    test = Runs.assemble(known.inputs, surrogate.encode(x), known.outputs, y, included=included)
     notices = [f"In the test table, {notice}" for notice in test.notices]
-    first = first_alike(np.vstack([known.x, test.x]))[len(known.x) :]
+    first = first_near(np.vstack([known.x, test.x]))[len(known.x) :]
     if len(seen := np.flatnonzero(first < len(known.x))):
         notices.append(
             f"The model was fitted on {wording.count(len(seen), 'test run')} too "
             f"({wording.rows(seen)}), which flatters the scores."
         )
-    forecasts = np.array(surrogate.forecast(test.x, LEVEL))
+    noise = None
+    if known.variances is not None:
+        noise = np.mean(known.variances, axis=0, where=known.usable)
+        notices.append(
+            "The test runs are taken to have the mean noise variance of the fitted ones."
+        )
+    forecasts = np.array(surrogate.forecast(test.x, LEVEL, variances=noise))
     return Validation(_TEST, test, forecasts, tuple(notices))

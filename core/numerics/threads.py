@@ -80,9 +80,8 @@ def side_by_side(
             for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                 future.result()
         except BaseException:
-            if handle:
-                handle.stop()
-            pool.shutdown(cancel_futures=True)
+            with (handle or Handle()).halting():
+                pool.shutdown(cancel_futures=True)
             raise
     return [future.result() for future in futures]
 

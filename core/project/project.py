@@ -1,11 +1,13 @@
 """A project: steps that read one another. Every change is on disk when its method returns."""
 
 import hashlib
+import itertools
 import json
 import os
+import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -13,12 +15,17 @@ from surrolab.core import wording
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.space import Space
+from surrolab.core.options import tolerating_missing
 from surrolab.core.project import codec
-from surrolab.core.project.steps import KINDS, StepOptions, StudyStep, TableStep
+from surrolab.core.project.steps import KINDS, Imported, StepOptions, StudyStep, TableStep
 from surrolab.core.project.store import SUFFIX, Step, Store
 from surrolab.core.runs.table import Table
 
 Status = Literal["empty", "stale", "fresh"]
+Rows = dict[int, Step | None]  # steps as they are to be; None for one that is to be absent
+
+LISTED = ("table", "model", "sensitivity", "prediction")  # the other kinds are parts of these
+_OPTIONAL_ROLES = ("test", "study", "validation")
 
 
 @dataclass(frozen=True)
@@ -35,17 +42,32 @@ class Task:
 
 
 class Project:
-    """Belongs to the thread that opened it."""
+    """Belongs to the thread that opened it. Other programs may use the file at the same time."""
 
     def __init__(self, path: str | os.PathLike[str], *, create: bool = False) -> None:
         if create:
             _check_name(path)
         self._store = Store(Path(path), create=create)
-        self._results: dict[int, tuple[str, Any]] = {}
-        self._reload()
+        self._decoded: dict[str, Any] = {}  # by origin
+        self._viewed: dict[int, tuple[str | None, Any]] = {}
+        self._dropped: set[str] = set()  # results that are kept until closing, for an undo
+        self.steps: dict[int, Step] = {}
+        try:
+            self.reload()
+        except InputError:
+            self.close()
+            raise
 
-    def _reload(self) -> None:
-        self.steps = self._store.steps()
+    def reload(self) -> None:
+        steps = self._store.steps()
+        for step in steps.values():
+            if step.kind not in KINDS:
+                raise InputError(
+                    f"{self.path} has a '{step.kind}' step: upgrade surrolab to open it."
+                )
+        self.steps = steps
+        in_use = {step.origin for step in steps.values()}
+        self._decoded = {origin: each for origin, each in self._decoded.items() if origin in in_use}
 
     def __enter__(self) -> Self:
         return self
@@ -54,6 +76,10 @@ class Project:
         self.close()
 
     def close(self) -> None:
+        if self._dropped:
+            with suppress(InputError), self.transaction():  # if it fails, only space is lost
+                for origin in self._dropped - {step.origin for step in self.steps.values()}:
+                    self._store.remove_result(origin or "")
         self._store.close()
 
     @property
@@ -63,7 +89,7 @@ class Project:
     def save_as(self, path: Path) -> None:
         """Go on in a copy."""
         _check_name(path)
-        if path.resolve() != self.path.resolve():
+        if not (path.exists() and path.resolve() == self.path.resolve()):
             self._store.copy_to(path)
             self._store, old = Store(path, create=False), self._store
             old.close()
@@ -73,10 +99,13 @@ class Project:
         """All of the changes inside, or none."""
         try:
             with self._store.transaction():
-                self._reload()  # another program may have added steps
+                self.reload()  # another program may have changed it
                 yield
         finally:
-            self._reload()
+            with suppress(InputError):
+                self.reload()
+
+    # Finding
 
     def latest(self, kind: str, **reads: int) -> Step | None:
         """The newest step of a kind, among those that read the given steps."""
@@ -84,67 +113,56 @@ class Project:
         return next((step for step in found if reads.items() <= step.reads.items()), None)
 
     def model(self, name: str | None = None) -> Step:
-        """The newest fitted model, or the newest of that name."""
-        fitted = {
-            step.name: step for step in self.steps.values() if step.kind == "model" and step.origin
-        }
-        if not fitted:
-            raise InputError(f"{self.path} holds no fitted model.")
-        if name is None:
-            return max(fitted.values(), key=lambda step: step.id)
-        if name not in fitted:
-            raise InputError(f"There is no model '{name}'. {wording.suggestion(name, fitted)}")
-        return fitted[name]
+        """The newest fitted model, or the one of that name."""
+        if name is not None and (step := self.named(name, ("model",))).origin:
+            return step
+        fitted = [step for step in self.steps.values() if step.kind == "model" and step.origin]
+        if name is not None or not fitted:
+            raise InputError(
+                f"{self.path} holds no fitted model{f' named {name!r}' if name else ''}."
+            )
+        return fitted[-1]
 
-    def add(
-        self,
-        options: StepOptions,
-        reads: Mapping[str, int] | None = None,
-        result: Any = None,
-        name: str | None = None,
-    ) -> int:
-        """Add a step, with its result if it already has one."""
-        with self.transaction():
-            siblings = sum(step.kind == options.kind for step in self.steps.values())
-            name = name or f"{options.kind} {siblings + 1}"
-            id = self._store.insert(options.kind, name, _plain(options), dict(reads or {}))
-            self._reload()
-            if result is not None:
-                self.keep(id, self._origin(id), result)
-        return id
-
-    def add_file(self, source: str | os.PathLike[str], content: Table | Space) -> int:
-        """Keep what was read from a file, so that the project stands without it."""
-        step = TableStep if isinstance(content, Table) else StudyStep
-        return self.add(step(source=Path(source).name), result=content)
-
-    def edit(self, id: int, options: StepOptions, reads: Mapping[str, int]) -> None:
-        """The step's result stays, and is stale until it is computed again."""
-        self._store.update(id, _plain(options), dict(reads))
-        self._reload()
-
-    def keep(self, id: int, origin: str, result: Any) -> None:
-        self._store.put_result(id, origin, codec.encode(result))
-        self._results[id] = origin, result
-        self._reload()
+    def named(self, name: str, kinds: tuple[str, ...] = LISTED) -> Step:
+        steps = {step.name: step for step in self.steps.values() if step.kind in kinds}
+        if name not in steps:
+            what = kinds[0] if len(kinds) == 1 else "step"
+            raise InputError(f"There is no {what} '{name}'. {wording.suggestion(name, steps)}")
+        return steps[name]
 
     def options(self, id: int) -> Any:
-        return KINDS[self.steps[id].kind].parse(self.steps[id].options)
+        with tolerating_missing():
+            return KINDS[self.steps[id].kind].parse(self.steps[id].options)
+
+    def missing_plugins(self) -> list[str]:
+        with tolerating_missing() as missing:
+            for step in self.steps.values():
+                KINDS[step.kind].parse(step.options)
+        return list(dict.fromkeys(missing))
 
     def result(self, id: int) -> Any:
         """None if the step has never run."""
-        step = self.steps[id]
-        if step.origin is None:
-            return None
-        if id not in self._results or self._results[id][0] != step.origin:
-            encoded = self._store.result(id)
+        stamp = self._stamp(id)
+        if self._viewed.get(id, ("",))[0] != stamp:
+            self._viewed[id] = stamp, stamp and self.options(id).view(self._stored(self.steps[id]))
+        return self._viewed[id][1]
+
+    def _stored(self, step: Step) -> Any:
+        assert step.origin is not None
+        if step.origin not in self._decoded:
             try:
-                self._results[id] = step.origin, codec.decode(KINDS[step.kind].result_type, encoded)
-            except (ValueError, LookupError, EOFError) as error:
+                encoded = self._store.result(step.origin)
+                with tolerating_missing():
+                    self._decoded[step.origin] = codec.decode(KINDS[step.kind].result_type, encoded)
+            except InputError:
+                raise
+            except (ValueError, LookupError, EOFError):
                 raise InputError(
-                    f"Cannot read '{step.name}' in {self.path}: {_cause(error)}"
+                    f"The result of '{step.name}' in {self.path} is damaged."
                 ) from None
-        return self._results[id][1]
+        return self._decoded[step.origin]
+
+    # Computing
 
     def status(self, id: int) -> Status:
         step = self.steps[id]
@@ -161,26 +179,170 @@ class Project:
                 order += [*self.outdated(*self.steps[id].reads.values()), id]
         return list(dict.fromkeys(order))
 
+    def stale(self) -> list[int]:
+        """The steps to run, in order, for none to be stale."""
+        return self.outdated(*(id for id in self.steps if self.status(id) == "stale"))
+
     def task(self, id: int) -> Task:
         upstream = {role: self.result(read) for role, read in self.steps[id].reads.items()}
         return Task(id, self._origin(id), self.options(id), upstream)
 
+    def keep(self, id: int, origin: str, result: Any) -> None:
+        """Store a result, unless its step has been deleted meanwhile."""
+        with self.transaction():
+            if id in self.steps:
+                self._store.put_result(origin, codec.encode(result))
+                self._put({id: replace(self.steps[id], origin=origin)})
+                self._decoded[origin] = result
+
     def _origin(self, id: int) -> str:
         """Every random step has a seed, so the same origin means the same result."""
         step = self.steps[id]
-        upstream = {role: [read, self.steps[read].origin] for role, read in step.reads.items()}
-        return hashlib.sha256(
-            json.dumps([step.options, upstream], sort_keys=True).encode()
-        ).hexdigest()
+        if issubclass(KINDS[step.kind], Imported):
+            return step.origin or uuid.uuid4().hex
+        upstream = {role: self._stamp(read) for role, read in step.reads.items()}
+        return _digest(step.kind, step.options, upstream)
+
+    def _stamp(self, id: int) -> str | None:
+        """What a step offers to its readers: its result, and for a table the edits to it."""
+        step = self.steps[id]
+        is_imported = issubclass(KINDS[step.kind], Imported)
+        return _digest(step.origin, step.options) if is_imported else step.origin
+
+    # Changing
+
+    def add(
+        self,
+        options: StepOptions,
+        reads: Mapping[str, int] | None = None,
+        result: Any = None,
+        name: str | None = None,
+    ) -> int:
+        """Add a step, with its result if it already has one. A name that is taken gets a number."""
+        with self.transaction():
+            id, name = self._store.next_id(), self._free_name(name, options.kind)
+            self._put({id: Step(id, options.kind, name, _plain(options), dict(reads or {}), None)})
+            if result is not None:
+                self.keep(id, self._origin(id), result)
+        return id
+
+    def add_file(self, source: str | os.PathLike[str], content: Table | Space, **edits: Any) -> int:
+        """Keep what was read from a file, so that the project stands without it."""
+        step = TableStep if isinstance(content, Table) else StudyStep
+        name = Path(source).name
+        return self.add(step(source=name, **edits), result=content, name=name)
+
+    def _free_name(self, wish: str | None, kind: str = "") -> str:
+        taken = {step.name for step in self.steps.values()}
+        numbered = (f"{wish or kind} {number}" for number in itertools.count(2 if wish else 1))
+        names = itertools.chain([wish] if wish else [], numbered)
+        return next(name for name in names if name not in taken)
+
+    def edit(self, id: int, options: StepOptions, reads: Mapping[str, int]) -> None:
+        """The step's result stays, and is stale until it is computed again."""
+        if self.steps[id].origin and isinstance(options, Imported):
+            options.view(self._stored(self.steps[id]))  # refuses edits that cannot be applied
+        self.restore({id: replace(self.steps[id], options=_plain(options), reads=dict(reads))})
+
+    def rename(self, id: int, name: str) -> None:
+        name = " ".join(name.split())
+        if not name:
+            raise InputError("A name cannot be empty.")
+        if name != self.steps[id].name and name != self._free_name(name):
+            raise InputError(f"The project already has something named '{name}'.")
+        self.restore({id: replace(self.steps[id], name=name)})
+
+    def duplicate(self, id: int) -> int:
+        """Results are shared until one of the two changes. A model takes its analyses along."""
+        with self.transaction():
+            copies: dict[int, int] = {}
+            for step in list(self.steps.values()):
+                if step.id == id or step.reads.get("model") == id:
+                    copies[step.id] = new = self._store.next_id()
+                    reads = {role: copies.get(read, read) for role, read in step.reads.items()}
+                    name = self._free_name(f"{step.name} copy")
+                    self._put({new: replace(step, id=new, name=name, reads=reads)})
+        return copies[id]
+
+    def delete(self, id: int) -> None:
+        """With all that cannot do without it."""
+        if [step.id for step in self.steps.values() if step.kind == "table"] == [id]:
+            raise InputError("A project needs a table, and this is its last.")
+        self.restore({id: None})
+
+    @contextmanager
+    def recording(self) -> Iterator[Rows]:
+        """A transaction. Afterwards, what it yielded is what `restore` needs to undo it."""
+        seen, undo = self.steps, Rows()
+        with self.transaction():
+            before = self.steps
+            if any(_settings(before.get(id)) != _settings(step) for id, step in seen.items()):
+                raise InputError(
+                    f"Another window or command has changed {self.path.name}. Its changes are "
+                    "shown now; make yours again if you still want it."
+                )
+            yield undo
+            for id in before.keys() | self.steps.keys():
+                if _settings(before.get(id)) != _settings(self.steps.get(id)):
+                    undo[id] = before.get(id)
+
+    def restore(self, rows: Rows) -> None:
+        """Put steps as given. One that exists keeps its result, unless a fitting one is stored."""
+        with self.transaction():
+            self._put(
+                {
+                    id: replace(step, origin=self.steps[id].origin)
+                    if step and id in self.steps
+                    else step
+                    for id, step in rows.items()
+                }
+            )
+            while orphans := self._orphans():
+                self._put(orphans)
+            for _ in range(3):  # a model, its validation, its indices
+                wanted = {id: self._origin(id) for id in self.steps}
+                self._put(
+                    {
+                        id: replace(self.steps[id], origin=origin)
+                        for id, origin in wanted.items()
+                        if origin != self.steps[id].origin and self._store.has_result(origin)
+                    }
+                )
+
+    def _orphans(self) -> Rows:
+        rows = Rows()
+        for step in self.steps.values():
+            if lost := {role for role, read in step.reads.items() if read not in self.steps}:
+                reads = {role: read for role, read in step.reads.items() if role not in lost}
+                rows[step.id] = replace(step, reads=reads) if lost <= {*_OPTIONAL_ROLES} else None
+        return rows
+
+    def _put(self, rows: Rows) -> None:
+        for id, step in rows.items():
+            if (
+                (old := self.steps.get(id))
+                and old.origin
+                and not (step and step.origin == old.origin)
+            ):
+                self._dropped.add(old.origin)
+            if step:
+                self._store.put(step)
+            else:
+                self._store.remove(id)
+        if rows:
+            self.reload()
 
 
 def check_target(path: str | os.PathLike[str]) -> None:
     """Refuse, before any long work, a place where no project could be saved."""
     _check_name(path)
+    folder = Path(path).parent
+    if not folder.is_dir():
+        raise InputError(f"Cannot save to {path}: there is no folder {folder}.")
+    if not all(os.access(each, os.W_OK) for each in (folder, Path(path)) if each.exists()):
+        raise InputError(f"Cannot save to {path}: it or its folder is read-only.")
     if Path(path).exists():
         Project(path, create=True).close()
-    elif not Path(path).parent.is_dir():
-        raise InputError(f"Cannot save to {path}: there is no folder {Path(path).parent}.")
 
 
 def _check_name(path: str | os.PathLike[str]) -> None:
@@ -192,6 +354,10 @@ def _plain(options: StepOptions) -> dict[str, Any]:
     return options.model_dump(mode="json")
 
 
-def _cause(error: Exception) -> str:
-    details = error.errors()[0] if hasattr(error, "errors") else {}
-    return str(details.get("ctx", {}).get("error", "its stored result is damaged."))
+def _settings(step: Step | None) -> Step | None:
+    """What a user sets, as opposed to what is computed."""
+    return replace(step, origin=None) if step else None
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

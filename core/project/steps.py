@@ -5,9 +5,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, ClassVar, Literal, NamedTuple
-
-import pandas as pd
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from surrolab.core import wording
 from surrolab.core.analysis.parameters import ParameterOptions, parameter_table
@@ -20,16 +18,22 @@ from surrolab.core.inputs.space import Space
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation, by_folds, by_leaving_one_out, on_test_runs
-from surrolab.core.options import Chosen, Options, Several, option
+from surrolab.core.options import Chosen, Options, Several, option, seed_option
 from surrolab.core.runs import columns
-from surrolab.core.runs.roles import likely_inputs
-from surrolab.core.runs.runs import Runs, read_outputs
+from surrolab.core.runs.edits import Edits
+from surrolab.core.runs.formula import completed
+from surrolab.core.runs.roles import likely_inputs, misplaced
+from surrolab.core.runs.runs import Runs
 from surrolab.core.runs.table import Table
 
 
 class StepOptions(Options):
     kind: ClassVar[str]
     result_type: ClassVar[type]
+
+    def view(self, stored: Any) -> Any:
+        """The result that readers get, from the one that is stored."""
+        return stored
 
 
 class Imported(StepOptions):
@@ -38,9 +42,12 @@ class Imported(StepOptions):
     source: str = option("", "Source", "The name of the file that it came from.")
 
 
-class TableStep(Imported):
+class TableStep(Imported, Edits):
     kind: ClassVar[str] = "table"
     result_type: ClassVar[type] = Table
+
+    def view(self, stored: Table) -> Table:
+        return self.applied_to(stored)
 
 
 class StudyStep(Imported):
@@ -80,38 +87,64 @@ class FitStep(StepOptions):
     )
 
     def run(self, handle: Handle, table: Table, study: Space | None = None) -> Surrogate:
-        frame = table.frame
-        outputs, inputs, categorical, notices = self.roles(frame, study)
+        frame = table.active
+        outputs, inputs, categorical, notices = self.roles(table, study)
         if not outputs:
             names = wording.listing(frame.columns, most=40)
             raise InputError(f"Name the outputs, among the columns {names}.")
         if both := [name for name in inputs if name in outputs]:
             raise InputError(f"'{both[0]}' cannot be both an input and an output.")
+        if self.inputs is None and not study:
+            notices += misplaced(table, inputs, outputs)
         variances = columns.find(self.variances, list(frame.columns))
-        runs = Runs.of(
-            frame[inputs], frame[outputs], frame[variances] if variances else None, categorical
-        )
-        return Surrogate.fit(self.model, replace(runs, notices=(*notices, *runs.notices)), handle)
+        known = frame[variances] if variances else None
+        runs = Runs.of(frame[inputs], frame[outputs], known, categorical, table.included)
+        runs = replace(runs, notices=(*notices, *runs.notices), formulas=table.formulas)
+        return Surrogate.fit(self.model, runs, handle)
 
-    def roles(self, table: pd.DataFrame, study: Space | None) -> Roles:
-        names = list(table.columns)
+    def with_results(self, table: Table, results: list[str], *, has_study: bool = False) -> Self:
+        """Columns from a file of results are the outputs by default, and never inputs."""
+        outputs, inputs = columns.find(self.outputs or results, table.names), self.inputs
+        if inputs is None and not has_study:
+            inputs = tuple(likely_inputs(table, [*results, *outputs])[0])
+        return self.model_copy(update={"outputs": tuple(outputs), "inputs": inputs})
+
+    def roles(self, table: Table, study: Space | None) -> Roles:
+        names, notices = table.names, list[str]()
         outputs, categorical = (
             columns.find(each, names) for each in (self.outputs, self.categorical)
         )
-        variances = {columns.match(name, names) for name in self.variances}
-        skipped: list[str] = []
         if self.inputs is not None:
             inputs = columns.find(self.inputs, names)
         elif study:
             inputs = columns.find(study.inputs, names)
         else:
-            inputs, skipped = likely_inputs(table, [name for name in names if name not in outputs])
+            inputs, notices = likely_inputs(table, outputs)
         if study:
             with_levels = (name for name, each in study.inputs.items() if each.levels)
             categorical += filter(None, (columns.match(name, names) for name in with_levels))
-        notice = f"Not inputs, as they are empty or label the runs: {wording.listing(skipped)}."
-        inputs = [name for name in inputs if name not in variances]
-        return Roles(outputs, inputs, categorical, [notice] if skipped else [])
+        for name, sources in table.sources.items():
+            if name in inputs and (leaked := [each for each in sources if each in outputs]):
+                notices.append(
+                    f"The input {name} is derived from the output {leaked[0]}, and gives it away."
+                )
+        variances = {columns.match(name, names) for name in self.variances}
+        return Roles(
+            outputs, [name for name in inputs if name not in variances], categorical, notices
+        )
+
+    def without(self, column: str) -> Self:
+        lists = {name: getattr(self, name) for name in ("outputs", "inputs", "categorical")}
+        kept = {
+            name: tuple(each for each in lists[name] if columns.key(each) != columns.key(column))
+            for name in lists
+            if lists[name]
+        }
+        return self.model_copy(update=kept)
+
+    def with_roles(self, roles: Roles) -> Self:
+        names = ("outputs", "inputs", "categorical")
+        return self.model_copy(update={name: tuple(getattr(roles, name)) for name in names})
 
 
 class ValidationStep(StepOptions):
@@ -127,18 +160,19 @@ class ValidationStep(StepOptions):
         "Instead of folds, predict each run from the others with no new fit. A little optimistic.",
         expert=True,
     )
-    seed: int = option(0, "Seed of the folds", "Of the random choices.", expert=True, ge=0)
+    seed: int = seed_option("Seed of the folds")
 
     def run(self, handle: Handle, model: Surrogate, test: Table | None = None) -> Validation:
         if test is not None:
             try:
-                outputs = columns.find(model.runs.outputs, list(test.frame.columns))
-                return on_test_runs(model, test.frame, read_outputs(test.frame[outputs])[1])
+                frame = completed(test.active, model.runs.formulas)
+                outputs = columns.find(model.runs.outputs, list(frame.columns))
+                return on_test_runs(model, frame, frame[outputs], test.included)
             except InputError as error:
                 raise InputError(f"In the test table: {error}") from None
         if self.leave_one_out:
             return by_leaving_one_out(model)
-        return by_folds(model.recipe, model.runs, self.folds, self.seed, handle)
+        return by_folds(model.recipe, model.runs, self.folds, self.seed, handle)[0]
 
 
 class ParametersStep(StepOptions, ParameterOptions):
@@ -178,7 +212,9 @@ class PredictionStep(StepOptions, PredictionOptions):
     result_type: ClassVar[type] = Table
 
     def run(self, handle: Handle, model: Surrogate, cases: Table) -> Table:
-        return predict_table(model, cases.frame, self, handle)
+        return predict_table(
+            model, cases.frame[cases.included].reset_index(drop=True), self, handle
+        )
 
 
 KINDS: Mapping[str, Any] = {

@@ -14,6 +14,7 @@ from surrolab.core.project.codec import Encoded
 SUFFIX = ".surrolab"
 VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"surr")
+_PATIENCE = 5  # seconds to wait for another program's write
 _SCHEMA = (
     """CREATE TABLE steps (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -21,18 +22,29 @@ _SCHEMA = (
         name TEXT NOT NULL,
         options TEXT NOT NULL,
         reads TEXT NOT NULL,
-        origin TEXT,
-        result TEXT
+        origin TEXT
     )""",
+    "CREATE TABLE results (origin TEXT PRIMARY KEY, tree TEXT NOT NULL)",
     """CREATE TABLE arrays (
-        step INTEGER NOT NULL REFERENCES steps,
+        origin TEXT NOT NULL,
         position INTEGER NOT NULL,
         npy BLOB NOT NULL,
-        PRIMARY KEY (step, position)
+        PRIMARY KEY (origin, position)
     )""",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {VERSION}",
 )
+_UNHARMED = "What was saved before is whole."
+_CAUSES = {  # by the start of SQLite's name for the error
+    "SQLITE_NOTADB": "{path} is not a surrolab project.",
+    "SQLITE_CORRUPT": "{path} is damaged or cut short. Use another copy of it.",
+    "SQLITE_FULL": f"Cannot save to {{path}}: the disk is full. {_UNHARMED}",
+    "SQLITE_IOERR": f"Cannot save to {{path}}: the disk is full or failing. {_UNHARMED}",
+    "SQLITE_READONLY_DBMOVED": "Cannot save to {path}: it was moved or deleted. Save a copy.",
+    "SQLITE_READONLY": "Cannot save to {path}: it or its folder is read-only. Save a copy.",
+    "SQLITE_CANTOPEN": "Cannot open {path}: it must be a file, in a folder that is not read-only.",
+    "SQLITE_BUSY": f"{{path}} is in use by another program: try again. {_UNHARMED}",
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +54,7 @@ class Step:
     name: str
     options: dict[str, Any]
     reads: dict[str, int]  # a step's id for each role
-    origin: str | None  # a digest of what the result was computed from; None if there is none
+    origin: str | None  # the key of its result, if it has one
 
 
 class Store:
@@ -51,7 +63,7 @@ class Store:
         if not (create or path.exists()):
             raise InputError(f"There is no project {path}.")
         with self._explained():
-            self._database = sqlite3.connect(path, isolation_level=None, timeout=10)
+            self._database = sqlite3.connect(path, isolation_level=None, timeout=_PATIENCE)
         try:
             self._check(create=create)
         except InputError:
@@ -59,27 +71,36 @@ class Store:
             raise
 
     def _check(self, *, create: bool) -> None:
-        if create and not self._query("SELECT 1 FROM sqlite_master"):
+        # SQLite takes a file of one byte for an empty database.
+        if (
+            create
+            and not self._query("SELECT 1 FROM sqlite_master")
+            and not self.path.stat().st_size
+        ):
+            self._query("PRAGMA auto_vacuum = FULL")  # what is deleted leaves the file
             with self.transaction():
                 if not self._query("SELECT 1 FROM sqlite_master"):  # another may have been quicker
                     for statement in _SCHEMA:
                         self._query(statement)
         if self._query("PRAGMA application_id") != [(_APPLICATION_ID,)]:
-            raise InputError(f"{self.path} is not a surrolab project.")
+            raise InputError(_CAUSES["SQLITE_NOTADB"].format(path=self.path))
         if self._query("PRAGMA user_version")[0][0] > VERSION:
             raise InputError(f"{self.path} was saved by a newer surrolab. Upgrade to open it.")
+        if self.path.stat().st_size % self._query("PRAGMA page_size")[0][0]:
+            raise InputError(_CAUSES["SQLITE_CORRUPT"].format(path=self.path))
 
     def close(self) -> None:
         self._database.close()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, path: Path | None = None) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB":
-                raise InputError(f"{self.path} is not a surrolab project.") from None
-            raise InputError(f"Cannot use the project {self.path}: {error}.") from None
+            name = getattr(error, "sqlite_errorname", "")
+            causes = (text for start, text in _CAUSES.items() if name.startswith(start))
+            text = next(causes, "Cannot use the project {path}: {error}.")
+            raise InputError(text.format(path=path or self.path, error=error)) from None
 
     def _query(self, statement: str, *values: object) -> list[Any]:
         with self._explained():
@@ -97,48 +118,60 @@ class Store:
 
     def steps(self) -> dict[int, Step]:
         rows = self._query("SELECT id, kind, name, options, reads, origin FROM steps ORDER BY id")
-        return {
-            id: Step(id, kind, name, json.loads(options), json.loads(reads), origin)
-            for id, kind, name, options, reads, origin in rows
-        }
+        try:
+            return {
+                id: Step(id, kind, name, json.loads(options), json.loads(reads), origin)
+                for id, kind, name, options, reads, origin in rows
+            }
+        except ValueError:
+            raise InputError(_CAUSES["SQLITE_CORRUPT"].format(path=self.path)) from None
 
-    def insert(self, kind: str, name: str, options: dict[str, Any], reads: dict[str, int]) -> int:
-        statement = "INSERT INTO steps (kind, name, options, reads) VALUES (?, ?, ?, ?)"
+    def next_id(self) -> int:
+        """One that no step has had, so that a deleted step can always come back."""
+        return 1 + self._query("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")[0][0]
+
+    def put(self, step: Step) -> None:
+        row = step.id, step.kind, step.name, json.dumps(step.options), json.dumps(step.reads)
+        self._query("INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?)", *row, step.origin)
+
+    def remove(self, id: int) -> None:
+        self._query("DELETE FROM steps WHERE id = ?", id)
+
+    def has_result(self, origin: str) -> bool:
+        return bool(self._query("SELECT 1 FROM results WHERE origin = ?", origin))
+
+    def put_result(self, origin: str, result: Encoded) -> None:
         with self.transaction():
-            self._query(statement, kind, name, json.dumps(options), json.dumps(reads))
-            return self._query("SELECT last_insert_rowid()")[0][0]
-
-    def update(self, id: int, options: dict[str, Any], reads: dict[str, int]) -> None:
-        statement = "UPDATE steps SET options = ?, reads = ? WHERE id = ?"
-        self._query(statement, json.dumps(options), json.dumps(reads), id)
-
-    def put_result(self, id: int, origin: str, result: Encoded) -> None:
-        with self.transaction():
-            self._query(
-                "UPDATE steps SET origin = ?, result = ? WHERE id = ?", origin, result.tree, id
-            )
-            self._query("DELETE FROM arrays WHERE step = ?", id)
+            self._query("INSERT OR REPLACE INTO results VALUES (?, ?)", origin, result.tree)
+            self._query("DELETE FROM arrays WHERE origin = ?", origin)
             for position, blob in enumerate(result.blobs):
-                self._query("INSERT INTO arrays VALUES (?, ?, ?)", id, position, blob)
+                self._query("INSERT INTO arrays VALUES (?, ?, ?)", origin, position, blob)
 
-    def result(self, id: int) -> Encoded:
+    def remove_result(self, origin: str) -> None:
+        self._query("DELETE FROM results WHERE origin = ?", origin)
+        self._query("DELETE FROM arrays WHERE origin = ?", origin)
+
+    def result(self, origin: str) -> Encoded:
         # One statement, so that another program's write cannot fall between the two tables.
         rows = self._query(
-            "SELECT -1, result FROM steps WHERE id = ? "
-            "UNION ALL SELECT position, npy FROM arrays WHERE step = ? ORDER BY 1",
-            id,
-            id,
+            "SELECT -1, tree FROM results WHERE origin = ? "
+            "UNION ALL SELECT position, npy FROM arrays WHERE origin = ?",
+            origin,
+            origin,
         )
-        return Encoded(rows[0][1], [blob for _, blob in rows[1:]])
+        parts = dict(rows)
+        return Encoded(parts.pop(-1), [parts[position] for position in range(len(parts))])
 
     def copy_to(self, path: Path) -> None:
         """Replace `path` with a copy of this project, in one move."""
         partial = path.with_name(f"{path.name}.partial")
         try:
-            with closing(sqlite3.connect(partial)) as copy:
+            partial.unlink(missing_ok=True)
+            with self._explained(path), closing(sqlite3.connect(partial)) as copy:
                 self._database.backup(copy)
             partial.replace(path)
-        except (OSError, sqlite3.Error) as error:
+        except OSError as error:
+            raise InputError(f"Cannot save to {path}: {error.strerror}.") from None
+        finally:
             if partial.is_file():
                 partial.unlink()
-            raise InputError(f"Cannot save to {path}: {error}.") from None

@@ -1,6 +1,8 @@
 """From the columns of a user's table to numbers, with every fault named by column and row."""
 
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,30 +36,51 @@ def first_alike(x: Array) -> Integers:
     return np.array([firsts.setdefault(row.tobytes(), at) for at, row in enumerate(rows)], np.intp)
 
 
+def first_near(x: Array) -> Integers:
+    """The same, with numbers taken as equal if they agree to five digits or so."""
+    classes = np.empty(x.shape)
+    for at, column in enumerate(np.nan_to_num(x, posinf=0, neginf=0).T):
+        values, positions = np.unique(column, return_inverse=True)
+        tolerance = np.minimum(1e-5 * np.abs(values[1:]), 1e-4 * np.ptp(values))
+        classes[:, at] = np.append(0, np.cumsum(np.diff(values) > tolerance))[positions]
+    return first_alike(classes)
+
+
+def key(text: str) -> str:
+    """Names and levels that differ only in case, in spaces or in Unicode form are the same."""
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
+
+
 def find(wanted: Iterable[str], names: Sequence[str]) -> list[str]:
-    """The columns that the user means, whatever the case and the outer spaces."""
-    found = []
+    """The columns that the user means."""
+    found, exact = [], set(names)
     for name in wanted:
-        if (column := match(name, names)) is None:
+        if (column := name if name in exact else match(name, names)) is None:
             raise InputError(f"There is no column '{name}'. {wording.suggestion(name, names)}")
         found.append(column)
     return list(dict.fromkeys(found))
 
 
+def pair(wanted: Sequence[str], names: Sequence[str]) -> list[str | None]:
+    """A match for each, where 't' cannot stand for 'T' if both are wanted or both are there."""
+    rivals = Counter(map(key, wanted))
+    return [
+        match(each, names) if each in names or rivals[key(each)] == 1 else None for each in wanted
+    ]
+
+
 def match(name: str, names: Sequence[str]) -> str | None:
     if name in names:
         return name
-    alike = [each for each in names if each.strip().casefold() == name.strip().casefold()]
+    alike = [each for each in names if key(each) == key(name)]
     return alike[0] if len(alike) == 1 else None
 
 
 def numbers(column: pd.Series, name: str, remedy: str = "") -> Array:
     """A column as floats. Missing cells become NaN; text is refused."""
-    if column.dtype.kind in "biuf":
-        return column.to_numpy(dtype=float, na_value=np.nan)
     if column.dtype.kind in "cmM":
         raise InputError(f"Column '{name}' holds {column.dtype} values. Give real numbers.")
-    values = _parsed(column)
+    values = numbers_or_nan(column)
     if len(text := np.flatnonzero(np.isnan(values) & column.notna().to_numpy())):
         others = f", as in {wording.count(len(text) - 1, 'other row')}" if len(text) > 1 else ""
         raise InputError(
@@ -67,7 +90,9 @@ def numbers(column: pd.Series, name: str, remedy: str = "") -> Array:
     return values
 
 
-def _parsed(column: pd.Series) -> Array:
+def numbers_or_nan(column: pd.Series) -> Array:
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(dtype=float, na_value=np.nan)
     return np.fromiter(map(_number, column), float, len(column))
 
 
@@ -84,11 +109,11 @@ def is_categorical(column: pd.Series) -> bool:
         return True
     if column.dtype.kind != "O":
         return False
-    cells = column.dropna()
+    cells = column.head(10_000).dropna()
     if cells.dtype == object and pd.api.types.infer_dtype(cells) == "boolean":
         return True
-    distinct = pd.Series(cells.head(10_000).astype(str).unique())
-    numeric = int(np.count_nonzero(~np.isnan(_parsed(distinct))))
+    distinct = pd.Series(cells.astype(str).unique())
+    numeric = int(np.count_nonzero(~np.isnan(numbers_or_nan(distinct))))
     if numeric == len(distinct):  # "1", "2", "3" as text are levels; a long series of them is not
         return 0 < numeric <= 20 and pd.api.types.infer_dtype(cells) == "string"
     return numeric < len(distinct) / 2
@@ -105,18 +130,36 @@ def as_input(column: pd.Series, name: str, *, categorical: bool) -> tuple[Input,
     """Learn what kind of input a column is, and encode it."""
     if not (categorical or is_categorical(column)):
         return Input(name), numbers(column, name, ", or declare the column categorical")
-    distinct = column.dropna().drop_duplicates().sort_values(key=_sort_key)
-    levels = tuple(dict.fromkeys(map(label, distinct)))
+    codes, levels = as_codes(column)
     if len(levels) > MOST_LEVELS:
         raise InputError(
             f"Column '{name}' has {len(levels):,} different values, such as '{levels[0]}', and a "
             f"categorical input can have {MOST_LEVELS}. If it only labels the runs, leave it out."
         )
-    return Input(name, levels), encode(column, Input(name, levels))
+    return Input(name, levels), codes
+
+
+def as_codes(column: pd.Series) -> tuple[Array, tuple[str, ...]]:
+    """The position of each cell among the sorted levels, and the levels."""
+    positions, distinct = pd.factorize(column)
+    spellings = [label(each) for each in distinct]
+    order = _sort_key(pd.Series(distinct)).argsort().tolist()
+    levels: dict[str, str] = {}
+    for at in order:
+        levels.setdefault(key(spellings[at]), spellings[at])
+    code = {each: position for position, each in enumerate(levels)}
+    codes = [code[key(each)] for each in spellings]
+    return np.array([*codes, np.nan])[positions], tuple(levels.values())
 
 
 def _sort_key(values: pd.Series) -> pd.Series:
-    return values.astype(str) if values.dtype == object else values
+    return values.astype(str).map(key) if pd.api.types.is_string_dtype(values.dtype) else values
+
+
+def level_of(value: object, known: Input) -> str | None:
+    """The level that a cell stands for: the number 1 is also the level '1.0'."""
+    alike = (level for level in known.levels if _number(level) == _number(value))
+    return match(label(value), known.levels) or next(alike, None)
 
 
 def encode(column: pd.Series, known: Input) -> Array:
@@ -126,7 +169,7 @@ def encode(column: pd.Series, known: Input) -> Array:
     positions, distinct = pd.factorize(column)
     codes = []
     for position, value in enumerate(distinct):
-        if (level := match(label(value), known.levels)) is None:
+        if (level := level_of(value, known)) is None:
             raise InputError(
                 f"Column '{known.name}', row {np.argmax(positions == position) + 1}: the runs have "
                 f"no level '{label(value)}', only {wording.listing(known.levels, most=12)}."
@@ -135,10 +178,10 @@ def encode(column: pd.Series, known: Input) -> Array:
     return np.array([*codes, np.nan])[positions]  # a missing cell has position −1
 
 
-def decode(x: Array, inputs: Sequence[Input]) -> pd.DataFrame:
-    """The table that a matrix of inputs stands for."""
-    table = pd.DataFrame(x, columns=[each.name for each in inputs])
-    for each in inputs:
-        if each.levels:
-            table[each.name] = table[each.name].map(dict(enumerate(each.levels)))
+def decode(x: Array, levels: Mapping[str, Sequence[object]]) -> pd.DataFrame:
+    """The table that a matrix of inputs stands for. `levels` has an entry for each input."""
+    table = pd.DataFrame(x, columns=list(levels))
+    for name, values in levels.items():
+        if values:
+            table[name] = table[name].map(dict(enumerate(values)))
     return table

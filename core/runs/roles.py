@@ -1,11 +1,14 @@
 """Which columns are inputs when the user does not say."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
+from surrolab.core import wording
 from surrolab.core.runs.columns import is_categorical
+from surrolab.core.runs.table import Table
 
 _COUNTER_NAME = re.compile(
     r"(run|row|case|sample|eval|sim\w*|index|id|no?|#)[ _.#°-]*(id|no|number)?"
@@ -14,6 +17,7 @@ _COUNTER_NAME = re.compile(
 
 def labels_the_runs(column: pd.Series) -> bool:
     """Whether a column is a run counter, or text that is different in every row."""
+    column = column.head(10_000)
     if len(column) < 3 or not column.is_unique:
         return False
     if is_categorical(column):
@@ -25,9 +29,40 @@ def labels_the_runs(column: pd.Series) -> bool:
     return column.iloc[0] in (0, 1) and bool((np.diff(column.to_numpy()) == 1).all())
 
 
-def likely_inputs(table: pd.DataFrame, rest: list[str]) -> tuple[list[str], list[str]]:
-    """The columns `rest`, split into the inputs and those that are empty or label the runs."""
-    idle = [name for name in rest if table[name].isna().all() or labels_the_runs(table[name])]
+def likely_inputs(table: Table, outputs: Collection[str]) -> tuple[list[str], list[str]]:
+    """The inputs, and notices about the other columns that are not outputs."""
+    # A derived output would be read off its sources, and a derived input may rest on an output.
+    behind = {source for name in outputs for source in table.sources.get(name, ())}
+    taken = {*outputs, *behind, *table.formulas}
+    frame, rest = table.frame, [name for name in table.names if name not in taken]
+    idle = {
+        name
+        for name in rest
+        if frame[name].first_valid_index() is None or labels_the_runs(frame[name])
+    }
     if len(idle) == len(rest):  # a sweep of one input over 1, 2, 3… is no counter
-        return rest, []
-    return [name for name in rest if name not in idle], idle
+        idle = set()
+    reasons = {
+        "they are empty or label the runs": idle,
+        "an output is derived from them": behind - {*outputs},
+        "they are derived": table.formulas.keys() - {*outputs, *behind},
+    }
+    notices = [
+        f"Not inputs, as {why}: {wording.listing(sorted(names, key=table.names.index))}."
+        for why, names in reasons.items()
+        if names
+    ]
+    return [name for name in rest if name not in idle], notices
+
+
+def misplaced(table: Table, inputs: Collection[str], outputs: Collection[str]) -> list[str]:
+    """Inputs usually come first, so those that follow an output may be outputs that were missed."""
+    chosen, predicted = set(inputs) - table.formulas.keys(), set(outputs)
+    first = next((at for at, name in enumerate(table.names) if name in predicted), 0)
+    late = [name for name in table.names[first:] if name in chosen]
+    if not 0 < len(late) < len(chosen):
+        return []
+    return [
+        f"Taken as inputs, though they follow an output: {wording.listing(late)}. A result of the "
+        "simulator among the inputs makes a model useless for new cases."
+    ]

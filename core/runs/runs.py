@@ -1,7 +1,7 @@
 """Runs as numbers: a matrix of inputs and a matrix of outputs, in the user's units."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -38,12 +38,22 @@ class Runs:
     y: Array
     variances: Array | None = None  # of the noise in `y`, where the user knows them
     notices: tuple[str, ...] = ()
+    is_named: bool = True  # false if the inputs came as an array, and were numbered here
+    formulas: dict[str, str] = field(default_factory=dict)  # to derive columns of new tables alike
 
     @classmethod
-    def of(cls, x: Any, y: Any, variances: Any = None, categorical: Collection[str] = ()) -> Self:
-        """Check and encode tables or arrays."""
+    def of(
+        cls,
+        x: Any,
+        y: Any,
+        variances: Any = None,
+        categorical: Collection[str] = (),
+        included: Mask | None = None,
+    ) -> Self:
+        """Check and encode tables or arrays. Rows that are not `included` must be blank."""
         inputs, matrix = _learn_inputs(as_table(x), categorical)
-        return cls.assemble(inputs, matrix, *read_outputs(y), variances)
+        runs = cls.assemble(inputs, matrix, *read_outputs(y), variances, included)
+        return runs if has_names(x) else replace(runs, is_named=False)
 
     @classmethod
     def assemble(
@@ -53,6 +63,7 @@ class Runs:
         outputs: tuple[str, ...],
         y: Array,
         variances: Any = None,
+        included: Mask | None = None,
     ) -> Self:
         if len(x) != len(y):
             raise InputError(f"The inputs have {len(x):,} rows, and the outputs {len(y):,}.")
@@ -61,8 +72,13 @@ class Runs:
         usable = np.isfinite(y) & np.isfinite(x).all(axis=1, keepdims=True)
         if variances is not None:
             variances = _read_variances(variances, outputs, usable)
-        notices = tuple(wording.by_output(_left_out(inputs, x, outputs, y, usable)))
-        return cls(inputs, outputs, x, np.where(usable, y, np.nan), variances, notices)
+        notices = []
+        told = x, y
+        if included is not None and len(excluded := np.flatnonzero(~included)):
+            notices = [f"{wording.count(len(excluded), 'run')} excluded: {wording.rows(excluded)}."]
+            told = np.where(included[:, None], x, 0), np.where(included[:, None], y, 0)
+        notices += wording.by_output(_left_out(inputs, outputs, *told))
+        return cls(inputs, outputs, x, np.where(usable, y, np.nan), variances, tuple(notices))
 
     @property
     def input_names(self) -> list[str]:
@@ -80,6 +96,10 @@ class Runs:
 
     def without(self, rows: Mask) -> Self:
         return replace(self, y=np.where(rows[:, None], np.nan, self.y))
+
+
+def has_names(data: Any) -> bool:
+    return isinstance(data, pd.DataFrame | pd.Series | Mapping)
 
 
 def as_table(data: Any) -> pd.DataFrame | Array:
@@ -112,7 +132,8 @@ def as_table(data: Any) -> pd.DataFrame | Array:
 
 def _as_array(data: Any) -> np.ndarray:
     try:
-        array = np.asarray(data)
+        is_masked = isinstance(data, np.ma.MaskedArray)
+        array = np.asarray(data.astype(float).filled(np.nan) if is_masked else data)
     except ValueError:
         raise InputError("The rows do not all have the same length.") from None
     if array.dtype.kind == "c":
@@ -162,10 +183,26 @@ def read_outputs(y: Any) -> tuple[tuple[str, ...], Array]:
     return tuple(names), table
 
 
+def outputs_like(y: Any, outputs: Sequence[str], rows: int | None = None) -> Array:
+    """A column for each of these outputs: by name if `y` has any of them, else by position."""
+    if isinstance(y, pd.DataFrame | Mapping):
+        table = pd.DataFrame(as_table(y))
+        if any(columns.pair(outputs, list(table.columns))):
+            y = table[columns.find(outputs, list(table.columns))]
+    values = read_outputs(y)[1]
+    if values.shape[1] != len(outputs) or rows not in (None, len(values)):
+        raise InputError(
+            f"Expected a value of {wording.listing(outputs)} for each run; got {values.shape}."
+        )
+    return values
+
+
 def _read_variances(given: Any, outputs: Sequence[str], usable: Mask) -> Array:
-    _, variances = read_outputs(np.full(usable.shape, given) if np.isscalar(given) else given)
-    if variances.shape != usable.shape:
-        raise InputError("Give a noise variance for each run of each output.")
+    given = np.full(usable.shape, given) if np.isscalar(given) else given
+    try:
+        variances = outputs_like(given, outputs, len(usable))
+    except InputError as error:
+        raise InputError(f"In the noise variances: {error}") from None
     for row, output in np.argwhere(usable & ~(np.isfinite(variances) & (variances >= 0)))[:1]:
         raise InputError(
             f"The noise variance of '{outputs[output]}' in row {row + 1} is "
@@ -186,10 +223,11 @@ def gaps(names: Sequence[str], values: Array) -> list[str]:
 
 
 def _left_out(
-    inputs: Sequence[Input], x: Array, outputs: Sequence[str], y: Array, usable: Mask
+    inputs: Sequence[Input], outputs: Sequence[str], x: Array, y: Array
 ) -> Iterator[tuple[str, str]]:
     input_gaps = gaps([each.name for each in inputs], x)
+    complete = np.isfinite(x).all(axis=1)
     for at, name in enumerate(outputs):
-        if count := np.count_nonzero(~usable[:, at]):
+        if count := np.count_nonzero(~(complete & np.isfinite(y[:, at]))):
             where = wording.listing(input_gaps + gaps([name], y[:, [at]]))
             yield name, f"{count:,} of {len(y):,} runs left out. Missing or infinite: {where}."

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from surrolab.core.arrays import Array
+from surrolab.core.arrays import Array, Mask
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,10 @@ class Column:
         words = tuple(word if isinstance(word, float) else str(word) for word in distinct)
         return cls(name, positions.astype(np.int32), words)
 
+    @cached_property
     def series(self) -> pd.Series:
         if self.words is None:
-            return pd.Series(self.values)
+            return pd.Series(self.values, copy=False)
         cells = np.array([*self.words, np.nan], dtype=object)[self.values.astype(int)]
         is_text = all(isinstance(word, str) for word in self.words)
         return pd.Series(cells, dtype="str" if is_text else object)
@@ -38,6 +39,9 @@ class Table:
     columns: tuple[Column, ...]
     units: dict[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
+    excluded: tuple[int, ...] = ()  # the runs that the user has set aside, from 0
+    formulas: dict[str, str] = field(default_factory=dict)  # of the derived columns
+    sources: dict[str, tuple[str, ...]] = field(default_factory=dict)  # that each of them rests on
 
     @classmethod
     def of(cls, frame: pd.DataFrame, notices: Iterable[str] = ()) -> Self:
@@ -46,4 +50,25 @@ class Table:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        return pd.DataFrame({column.name: column.series() for column in self.columns})
+        frame = pd.DataFrame({column.name: column.series for column in self.columns}, copy=False)
+        frame.attrs["units"] = self.units
+        return frame
+
+    @property
+    def active(self) -> pd.DataFrame:
+        """The table with its excluded rows blank, so that the others keep their numbers."""
+        if not self.excluded:
+            return self.frame
+        kept = self.frame[self.included]
+        has_truths = kept.select_dtypes(bool).columns
+        return kept.astype(dict.fromkeys(has_truths, object)).reindex(self.frame.index)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @cached_property
+    def included(self) -> Mask:
+        included = np.ones(len(self.frame), dtype=bool)
+        included[list(self.excluded)] = False
+        return included

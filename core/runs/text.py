@@ -1,25 +1,39 @@
-"""The text of a user's file."""
+"""The bytes and the text of a user's file."""
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
+from surrolab.core import limits
 from surrolab.core.errors import InputError
 
-MOST_BYTES = 2**30
+# Left to guess among all encodings, the library reads "°C" as "ḞC".
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+class Text(NamedTuple):
+    text: str
+    encoding: str
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
     file = Path(path)
     try:
-        if file.stat().st_size > MOST_BYTES:
-            raise InputError(f"{file} is larger than the limit of 1 GiB.")
-        content = file.read_bytes()
+        if file.stat().st_size > limits.FILE_BYTES:
+            raise InputError(f"{file} is larger than the limit of {limits.FILE_BYTES >> 30} GiB.")
+        return file.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from None
-    # Left to guess among all encodings, the library reads "°C" as "ḞC".
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None or "\0" in str(decoded):
-        raise InputError(f"{file} is not a text file. From a spreadsheet, save it as CSV.")
-    return str(decoded).removeprefix("\ufeff")
+
+
+def decode(content: bytes, encoding: str | None = None) -> Text:
+    choices = [encoding] if encoding else _USUAL_ENCODINGS
+    # Text that is valid UTF-8 is UTF-8, however the library would rank it.
+    matches = from_bytes(content, cp_isolation=choices, threshold=1)
+    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
+    if match is None or "\0" in (text := str(match)):
+        expected = encoding or "UTF-8, UTF-16 or Windows-1252"
+        raise InputError(f"This is not a text file in {expected}. If it is text, set 'encoding'.")
+    return Text(text.removeprefix("\ufeff"), match.encoding.replace("_", "-"))

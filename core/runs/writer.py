@@ -1,14 +1,18 @@
-"""Writes tables as CSV, at full precision."""
+"""Writes tables as CSV or xlsx, at full precision, with text that stays text."""
 
+import io
+import math
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from surrolab.core.errors import InputError
 
-_FORMULA = re.compile(r"[=@\t\r]|[+-].*[^\w.\s-]")
+_FORMULA = re.compile(r"[=+@\t\r-].", re.DOTALL)
+_SHEET = (1_048_576, 16_384)
 
 
 def _as_text(cell: object) -> object:
@@ -24,13 +28,58 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> str:
     return safe.to_csv(index=False, sep=separator, lineterminator="\n")
 
 
+class _AllDigits(float):
+    """XlsxWriter formats 16 digits, and a double needs up to 17."""
+
+    def __format__(self, _spec: str) -> str:
+        return float.__repr__(self)
+
+
+def _to_xlsx(table: pd.DataFrame) -> bytes:
+    from xlsxwriter import Workbook  # slow to import
+
+    if len(table) >= _SHEET[0] or table.shape[1] > _SHEET[1]:
+        raise InputError("The table is too large for a sheet. Write it as CSV.")
+    buffer = io.BytesIO()
+    with Workbook(buffer, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+
+        def write(row: int, column: int, cell: Any) -> None:
+            if isinstance(cell, bool):
+                sheet.write_boolean(row, column, cell)
+            elif isinstance(cell, int | float) and math.isfinite(cell):
+                sheet.write_number(row, column, _AllDigits(cell))
+            elif not pd.isna(cell):
+                sheet.write_string(row, column, str(cell))
+
+        for column, name in enumerate(table.columns):
+            write(0, column, str(name))
+        for row, values in enumerate(table.itertuples(index=False, name=None), start=1):
+            for column, cell in enumerate(values):
+                write(row, column, cell)
+    return buffer.getvalue()
+
+
 def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    if (suffix := Path(path).suffix.lower()) in (".surrolab", ".toml", ".xlsx", ".xls", ".ods"):
-        raise InputError(f"Tables are written as CSV, so the name cannot end in {suffix}.")
-    text = to_csv(table)
-    # Without the byte-order mark, Excel misreads accents; with it, some scripts misread a name.
-    encoding = "utf-8" if text.isascii() else "utf-8-sig"
+    """Write a table as xlsx if the name ends so, and else as CSV."""
+    file = Path(path).resolve()
+    match suffix := file.suffix.lower():
+        case ".xlsx":
+            content = _to_xlsx(table)
+        case ".surrolab" | ".toml" | ".xls" | ".ods" | ".npy":
+            raise InputError(f"Tables are written as CSV or xlsx: the name cannot end in {suffix}.")
+        case _:
+            text = to_csv(table, "\t" if suffix == ".tsv" else ",")
+            # Without the byte-order mark Excel misreads accents; with it, scripts misread a name.
+            content = text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    # A file is replaced in one move, so that a full disk leaves the old one whole.
+    partial = file.with_name(f"{file.name}.partial") if file.is_file() else file
     try:
-        Path(path).write_text(text, encoding=encoding)
+        partial.write_bytes(content)
+        if partial != file:
+            partial.replace(file)
     except OSError as error:
+        if partial.is_file():
+            partial.unlink()
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None

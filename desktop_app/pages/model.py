@@ -6,12 +6,12 @@ from surrolab.core import wording
 from surrolab.core.model.kriging.recipe import Snapshot
 from surrolab.core.model.validation import Validation
 from surrolab.desktop_app.pages.model_views import Checks, Overview, Parameters, Search
-from surrolab.desktop_app.pages.page import Page
+from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets.panel import FileField, Panel
 
 
-class ModelPage(Page):
+class ModelPage(StudyPage):
     stage = "Model"
     kinds = ("model", "validation")
     next_step = "see which inputs matter"
@@ -27,14 +27,14 @@ class ModelPage(Page):
             "Parameters": self.parameters,
             "The fit, live": self.search,
         }
-        super().__init__(study, Panel(study, "Options", "Fit"), views)
-        self.panel.add_form("model", skip=("outputs", "inputs", "categorical"))
-        self.panel.add_form("validation")
+        super().__init__(study, Panel("Options", "Fit"), views)
+        self.panel.add_step(study, "model", skip=("outputs", "inputs", "categorical"))
+        self.panel.add_step(study, "validation")
         self.test = FileField(
             study, "validation", "test", "None…", "Runs kept apart, to validate on instead of folds"
         )
         self.panel.add_file("Test table", self.test)
-        self.panel.add_form("parameters")
+        self.panel.add_step(study, "parameters")
 
         self.panel.button.clicked.connect(self.fit_requested)
         self.overview.chosen.connect(self._show_output)
@@ -70,15 +70,19 @@ class ModelPage(Page):
     def _on_finished(self, kind: str) -> None:
         if kind == "validation" and self.view is self.search:
             self.outputs.setCurrentIndex(0)
-            self.turn_to(self.overview)
+            self.turn_to(self.overview if self.outputs.count() > 1 else self.checks)
 
     def refresh(self) -> None:
         study = self.study
         model, validation = study.result("model"), study.result("validation")
         outputs = model.runs.outputs if model else ()
+        if validation and validation.outputs != outputs:  # it is that of an earlier fit
+            validation = None
         if study.running == "model" or not model:
             outputs = study.options("model").outputs
-        self.tabs.setTabVisible(0, len(outputs) > 1)  # which turns to the next view if need be
+        if len(outputs) < 2 and self.view is self.overview:
+            self.turn_to(self.checks)
+        self.tabs.setTabVisible(0, len(outputs) > 1)
         self.tabs.setTabVisible(3, bool(self.search.history) or study.running == "model")
         self.tabs.setVisible(bool(model) or self.view is self.search)
         output = self.offer_outputs(outputs, visible=self.view is not self.overview)
@@ -120,9 +124,12 @@ class ModelPage(Page):
         if validation is None or output not in validation.outputs:
             return "Not validated yet: press Fit." if study.result("model") else "Press Fit."
         if self.view is self.overview:
-            return " ".join(validation.summary())
+            return "\n".join(validation.summary())
         if self.view is self.parameters and study.status("validation") == "fresh":
             model = study.result("model")
             description = model.predictors[model.runs.outputs.index(output)].description
-            return f"{description.capitalize()}. A short length scale marks an input that matters."
+            hint = " A short length scale marks an input that matters." * (
+                description != "constant"
+            )
+            return f"{description.capitalize()}.{hint}"
         return validation.of(validation.outputs.index(output)).verdict

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -50,7 +51,8 @@ class Overview(QWidget):
     def draw(self, validation: Validation) -> None:
         scores = validation.scores()
         shown = scores[["output", "q2", "grade"]].rename(columns={"q2": "Q²"})
-        self.bars.draw(shown, ["Q²"], "Q²", [theme.GRADES[each] for each in scores["grade"]])
+        key = {"good": theme.GREEN, "fair": theme.ORANGE, "poor": theme.RED}
+        self.bars.draw(shown, ["Q²"], "Q²", [theme.GRADES[each] for each in scores["grade"]], key)
         self.table.show_frame(score_table(scores))
 
 
@@ -86,12 +88,12 @@ class Checks(QWidget):
     def _pick(self, position: int) -> None:
         run = int(self.predictions.data["row"].iloc[position]) - 1
         if self._links_to_the_runs:
-            self._study.select(run)
-        self._highlight(run)
+            self._study.select([run])
+        self._highlight([run])
 
-    def _highlight(self, run: int) -> None:
+    def _highlight(self, runs: ArrayLike) -> None:
         for plot in self._scatters:
-            plot.highlight(run)
+            plot.highlight(runs)
 
     def draw(self, validation: Validation, output: str) -> None:
         held = validation.of(validation.outputs.index(output))
@@ -134,7 +136,7 @@ class Checks(QWidget):
         )
 
         self._links_to_the_runs = not validation.is_on_test_runs
-        if self._links_to_the_runs and self._study.selected is not None:
+        if self._links_to_the_runs and len(self._study.selected):
             self._highlight(self._study.selected)
 
 
@@ -151,7 +153,7 @@ class Parameters(QWidget):
         data = pd.concat([scales["name"], relative, scales["status"]], axis=1)
         data = data.rename(columns={"name": "input", "estimate": "value"})
         self.scales.draw(data.sort_values("value"), _LENGTH_AXIS)
-        self.table.show_frame(readable(rows).drop(columns="output"))
+        self.table.show_frame(readable(rows).drop(columns="output"), {"estimate": "in its units"})
 
 
 class Search(QWidget):

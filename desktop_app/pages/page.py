@@ -17,6 +17,7 @@ from surrolab.desktop_app.widgets.basics import (
     label,
     named,
     row,
+    tip,
 )
 from surrolab.desktop_app.widgets.panel import Panel
 
@@ -24,13 +25,11 @@ from surrolab.desktop_app.widgets.panel import Panel
 class Page(QWidget):
     """It draws itself only while it is in sight, and once for any burst of changes."""
 
-    stage: ClassVar[str]
-    kinds: ClassVar[tuple[str, ...]]  # the steps that it shows
     next_step: ClassVar[str] = ""
 
-    def __init__(self, study: Study, panel: Panel, views: Mapping[str, QWidget]) -> None:
+    def __init__(self, panel: Panel, views: Mapping[str, QWidget]) -> None:
         super().__init__()
-        self.study, self.panel = study, panel
+        self.panel = panel
         self.title, self.headline = label(style="title", wrap=True), label(wrap=True)
         self.notices = Notices()
         self.tabs = named(QTabBar(drawBase=False, expanding=False), "Views")
@@ -42,14 +41,18 @@ class Page(QWidget):
 
         self.next_button = button(f"Next: {self.next_step} →", "link")
 
+        self.toolbar = row(self.tabs, None, self.outputs)
         centre = column(
             column(self.title, self.headline, spacing=4),
             self.notices,
-            row(self.tabs, None, self.outputs),
+            self.toolbar,
             self._views,
             self.next_button,
             margin=14,
         )
+        policy = self._views.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._views.setSizePolicy(policy)
         centre.setStretchFactor(self._views, 1)
         halves = QSplitter(childrenCollapsible=False)
         halves.addWidget(holding(centre))
@@ -63,7 +66,7 @@ class Page(QWidget):
 
         self._redraw = QTimer(self, singleShot=True, interval=0)
         self._redraw.timeout.connect(self._refresh_if_visible)
-        for signal in (study.changed, self.tabs.currentChanged, self.outputs.currentIndexChanged):
+        for signal in (self.tabs.currentChanged, self.outputs.currentIndexChanged):
             signal.connect(self.schedule)
 
     def schedule(self) -> None:
@@ -87,6 +90,37 @@ class Page(QWidget):
     def turn_to(self, view: QWidget) -> None:
         self.tabs.setCurrentIndex(self._views.indexOf(view))
 
+    def offer_outputs(self, names: Sequence[str], *, visible: bool = True) -> str:
+        """Fill the list of outputs, and return the one that is chosen."""
+        if list(names) != [self.outputs.itemText(at) for at in range(self.outputs.count())]:
+            with QSignalBlocker(self.outputs):
+                chosen = self.outputs.currentText()
+                self.outputs.clear()
+                self.outputs.addItems(list(names))
+                self.outputs.setCurrentText(chosen)
+        self.outputs.setToolTip(tip(self.outputs.currentText()))
+        self.outputs.setVisible(visible and len(names) > 1)
+        return self.outputs.currentText()
+
+    def tell(
+        self, title: str, headline: str, notices: Sequence[str] = (), *, shows: bool = True
+    ) -> None:
+        """`shows`: whether there is anything to see under the text."""
+        self.title.setText(title)
+        self.headline.setText(headline)
+        self.notices.tell(notices)
+        self._views.setVisible(shows)
+
+
+class StudyPage(Page):
+    stage: ClassVar[str]
+    kinds: ClassVar[tuple[str, ...]]  # the steps that it shows
+
+    def __init__(self, study: Study, panel: Panel, views: Mapping[str, QWidget]) -> None:
+        super().__init__(panel, views)
+        self.study = study
+        study.changed.connect(self.schedule)
+
     def state(self) -> str:
         if self.study.running in self.kinds:
             return "running"
@@ -98,25 +132,10 @@ class Page(QWidget):
         if is_ready and self.study.status(kind) == "empty":
             self.study.update(kind)
 
-    def offer_outputs(self, names: Sequence[str], *, visible: bool = True) -> str:
-        """Fill the list of outputs, and return the one that is chosen."""
-        if list(names) != [self.outputs.itemText(at) for at in range(self.outputs.count())]:
-            with QSignalBlocker(self.outputs):
-                chosen = self.outputs.currentText()
-                self.outputs.clear()
-                self.outputs.addItems(list(names))
-                self.outputs.setCurrentText(chosen)
-        self.outputs.setVisible(visible and len(names) > 1)
-        return self.outputs.currentText()
-
     def tell(
         self, title: str, headline: str, notices: Sequence[str] = (), *, shows: bool = True
     ) -> None:
-        """`shows`: whether there is anything to see under the text."""
-        self.title.setText(title)
-        self.headline.setText(headline)
         if shows and self.state() == "stale":
             stale = f"Out of date: something has changed since. Press {self.panel.button.text()}."
             notices = [stale, *notices]
-        self.notices.tell(notices)
-        self.view.setVisible(shows)
+        super().tell(title, headline, notices, shows=shows)

@@ -7,7 +7,7 @@ from surrolab.core import wording
 from surrolab.core.analysis.prediction import OUTSIDE, predicted_outputs
 from surrolab.core.runs.writer import write_table
 from surrolab.desktop_app import theme
-from surrolab.desktop_app.pages.page import Page
+from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.plots.points import Scatter
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets import files
@@ -16,10 +16,10 @@ from surrolab.desktop_app.widgets.panel import FileField, Panel
 from surrolab.desktop_app.widgets.table import TableView
 
 
-class PredictionPage(Page):
+class PredictionPage(StudyPage):
     stage = "Predict"
     kinds = ("prediction",)
-    next_step = "export the predictions as CSV"
+    next_step = "export the predictions"
 
     def __init__(self, study: Study) -> None:
         self.plot = Scatter("Predictions, with their intervals", "One point for each new case.")
@@ -27,10 +27,10 @@ class PredictionPage(Page):
         both = column(self.plot, self.table)
         both.setStretch(0, 1)
         both.setStretch(1, 1)
-        super().__init__(study, Panel(study, "Options", "Predict"), {"": holding(both)})
+        super().__init__(study, Panel("Options", "Predict"), {"": holding(both)})
         self.cases = FileField(study, "prediction", "cases", "Choose a table…", "The new cases")
         self.panel.add_file("Cases", self.cases)
-        self.panel.add_form("prediction")
+        self.panel.add_step(study, "prediction")
         self.panel.button.clicked.connect(self._predict)
         self.next_button.clicked.connect(self._export)
         self.plot.picked.connect(self.table.selectRow)
@@ -45,15 +45,17 @@ class PredictionPage(Page):
             self.study.update("prediction")
 
     def _export(self) -> None:
-        if path := files.ask_to_save(self, "Export the predictions", "predictions.csv", files.CSV):
+        if path := files.ask_to_save(
+            self, "Export the predictions", "predictions.csv", files.WRITTEN
+        ):
             frame = self.study.result("prediction").frame
-            write_table(frame, path)
+            self.study.errands.start("Writing", lambda _: write_table(frame, path))
 
     def refresh(self) -> None:
         study = self.study
         result = study.result("prediction")
         self.panel.button.setEnabled(bool(study.options("model").outputs))
-        self.next_button.setVisible(result is not None)
+        self.next_button.setVisible(self.state() == "fresh")
         if result is None:
             self.offer_outputs([])
             headline = "Drop, paste or choose a table with a column for each input of the model."
@@ -79,4 +81,10 @@ class PredictionPage(Page):
         headline = "Each output comes with the bounds of its interval."
         if not outside.any():
             headline += " All cases lie within the range of the runs."
-        self.tell(f"{wording.count(len(frame), 'case')} predicted", headline, result.notices)
+        predicted, cases = frame[output].notna().sum(), wording.count(len(frame), "case")
+        title = (
+            f"{cases} predicted"
+            if predicted == len(frame)
+            else f"{predicted:,} of {cases} predicted"
+        )
+        self.tell(title, headline, result.notices)

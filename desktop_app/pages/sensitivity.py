@@ -4,7 +4,7 @@ import pandas as pd
 from PySide6.QtGui import QShowEvent
 
 from surrolab.core.analysis.sensitivity import finding, index_names, overall_finding, readable
-from surrolab.desktop_app.pages.page import Page
+from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.plots.heat_map import HeatMap
 from surrolab.desktop_app.plots.rows import Bars
 from surrolab.desktop_app.study import Study
@@ -12,13 +12,15 @@ from surrolab.desktop_app.widgets.panel import FileField, Panel
 from surrolab.desktop_app.widgets.table import TableView
 
 
-class SensitivityPage(Page):
+class SensitivityPage(StudyPage):
     stage = "Sensitivity"
     kinds = ("sensitivity",)
     next_step = "predict new cases"
 
     def __init__(self, study: Study) -> None:
-        self.heat_map = HeatMap("", "The darker, the more an input matters. Click for details.")
+        self.heat_map = HeatMap(
+            "", "The stronger the colour, the more an input matters. Click for details."
+        )
         self.bars = Bars(
             "Indices, with 95% sampling intervals",
             "First: what an input does alone. Total: with its interactions.",
@@ -29,12 +31,12 @@ class SensitivityPage(Page):
             "One output": self.bars,
             "Table and laws": self.table,
         }
-        super().__init__(study, Panel(study, "Options", "Analyse"), views)
+        super().__init__(study, Panel("Options", "Analyse"), views)
         self.laws = FileField(
             study, "sensitivity", "study", "As in the runs…", "A study file with bounds and levels"
         )
         self.panel.add_file("Laws", self.laws)
-        self.panel.add_form("sensitivity")
+        self.panel.add_step(study, "sensitivity")
         self.panel.button.clicked.connect(self._analyse)
         self.heat_map.picked.connect(self._show_output)
 
@@ -69,6 +71,8 @@ class SensitivityPage(Page):
 
         frame: pd.DataFrame = result.frame
         outputs, indices = list(frame["output"].unique()), index_names(frame)
+        if len(outputs) < 2 and self.view is self.heat_map:
+            self.turn_to(self.bars)
         self.tabs.setTabVisible(0, len(outputs) > 1)
         output = self.offer_outputs(outputs, visible=self.view is not self.heat_map)
         rows = frame[frame["output"] == output].drop(columns=["output", "source"])

@@ -40,7 +40,8 @@ class StartPage(QWidget):
         invitation = (
             label("Drop a table of runs here", "title"),
             label(
-                f"One run in each row, as CSV or text. {paste} pastes from a spreadsheet.", "quiet"
+                f"One run in each row: CSV, text or a workbook. {paste} pastes cells.",
+                "quiet",
             ),
             self.browse,
         )
@@ -56,6 +57,10 @@ class StartPage(QWidget):
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.itemClicked.connect(self._open)
         self.recent.itemActivated.connect(self._open)
+        self.recent.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        forget = self.recent.addAction("Remove from the list", QKeySequence("Del"))
+        forget.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        forget.triggered.connect(self._forget)
         self._recent_heading = label("RECENT PROJECTS", "section")
 
         content = holding(
@@ -77,6 +82,7 @@ class StartPage(QWidget):
         self.setLayout(row(None, content, None))
 
     def list_recent(self, shelf: Shelf) -> None:
+        self._shelf = shelf
         self.recent.clear()
         for path in shelf.recent():
             changed = datetime.fromtimestamp(path.stat().st_mtime)
@@ -86,6 +92,11 @@ class StartPage(QWidget):
             item.setToolTip(tip(str(path)))
             self.recent.addItem(item)
         self._recent_heading.setText("RECENT PROJECTS" if self.recent.count() else "")
+
+    def _forget(self) -> None:
+        if item := self.recent.currentItem():
+            self._shelf.forget(Path(item.data(Qt.ItemDataRole.UserRole)))
+            self.list_recent(self._shelf)
 
     def _open(self, item: QListWidgetItem) -> None:
         self.file_requested.emit(Path(item.data(Qt.ItemDataRole.UserRole)))

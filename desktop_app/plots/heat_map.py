@@ -1,40 +1,15 @@
 """Shares between 0 and 1 as a grid of coloured cells."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QTransform
 
 from surrolab.core.wording import abbreviated
 from surrolab.desktop_app import theme
+from surrolab.desktop_app.plots.easel import Easel
 from surrolab.desktop_app.plots.plot import Plot
-
-
-class _Cells(pg.GraphicsObject):  # type: ignore[misc]
-    """Painted in one go: an item for each cell would take long to make."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.values = np.empty((0, 0))
-
-    def boundingRect(self) -> QRectF:
-        return QRectF(-0.5, -0.5, self.values.shape[1], self.values.shape[0])
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        to_pixels = self.sceneTransform()
-        painter.setTransform(to_pixels.inverted()[0], combine=True)
-        painter.setPen(theme.colour(theme.Role.Text))
-        for (row, column), value in np.ndenumerate(self.values):
-            cell = to_pixels.mapRect(QRectF(column - 0.5, row - 0.5, 1, 1)).adjusted(1, 1, -1, -1)
-            # The root keeps a share of a few per cent visible.
-            painter.fillRect(
-                cell, theme.faded(theme.BLUE, 0.04 + 0.86 * np.clip(value, 0, 1) ** 0.6)
-            )
-            if value >= 0.01 and cell.width() > 30:
-                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, f"{value:.2f}")
 
 
 class HeatMap(Plot):
@@ -42,8 +17,8 @@ class HeatMap(Plot):
 
     def __init__(self, title: str, explanation: str) -> None:
         super().__init__(title, explanation)
-        self._cells = _Cells()
-        self.canvas.addItem(self._cells)
+        self._values = np.empty((0, 0))
+        self._easel = Easel(self.canvas, self._paint)
         self._columns: list[str] = []
         self.canvas.getViewBox().sigResized.connect(self._name_columns)
 
@@ -54,13 +29,23 @@ class HeatMap(Plot):
         self.begin(grid.stack().rename(value).reset_index(), "", "")
         self.name_rows(grid.index.to_list(), 20)
         self._columns = grid.columns.to_list()
-        self._cells.prepareGeometryChange()
-        self._cells.values = np.nan_to_num(grid.to_numpy(float))
-        self._cells.update()
+        self._values = np.nan_to_num(grid.to_numpy(float))
+        self._easel.update()
         self.canvas.setRange(QRectF(-0.5, -0.5, grid.shape[1], max(len(grid), 8)), padding=0)
         for side in ("left", "top"):
             self.canvas.getAxis(side).setPen(pg.mkPen(None))
         self._name_columns()
+
+    def _paint(self, painter: QPainter, to_pixels: QTransform) -> None:
+        painter.setPen(theme.colour(theme.Role.Text))
+        for (row, column), value in np.ndenumerate(self._values):
+            cell = to_pixels.mapRect(QRectF(column - 0.5, row - 0.5, 1, 1)).adjusted(1, 1, -1, -1)
+            # The root keeps a share of a few per cent visible.
+            painter.fillRect(
+                cell, theme.faded(theme.BLUE, 0.04 + 0.86 * min(max(value, 0), 1) ** 0.6)
+            )
+            if value >= 0.01 and cell.width() > 30:
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, f"{value:.2f}")
 
     def _name_columns(self) -> None:
         width = self.canvas.getViewBox().width() / max(len(self._columns), 1)
@@ -71,5 +56,5 @@ class HeatMap(Plot):
         axis.setTicks([[], list(enumerate(abbreviated(self._columns, letters)))])
 
     def locate(self, point: QPointF) -> int | None:
-        (rows, columns), row, column = self._cells.values.shape, round(point.y()), round(point.x())
+        (rows, columns), row, column = self._values.shape, round(point.y()), round(point.x())
         return row * columns + column if 0 <= row < rows and 0 <= column < columns else None

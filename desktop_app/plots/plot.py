@@ -49,6 +49,8 @@ class Plot(QFrame):
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas = self.view.getPlotItem()
         self.canvas.layout.setContentsMargins(2, 4, 12, 2)
+        for side in ("left", "top", "bottom"):  # once an axis has a label, this would rescale it
+            self.canvas.getAxis(side).enableAutoSIPrefix(False)
         self.canvas.hideAxis("bottom")
         self.canvas.showAxis(self.x_side)
         self.view.scene().sigMouseMoved.connect(self._hover)
@@ -71,7 +73,6 @@ class Plot(QFrame):
         self.view.setBackground(theme.colour(theme.Role.Base))
         for side, name in ((self.x_side, x), ("left", y)):
             axis = self.canvas.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setPen(theme.colour(theme.Role.Mid))
             axis.setTextPen(ink)
             axis.setLabel(

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 import pyqtgraph as pg
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, Qt
 
 from surrolab.core.arrays import Array, Mask
@@ -94,7 +95,7 @@ class Scatter(_XYPlot):
     def name_levels(self, levels: tuple[str, ...]) -> None:
         self.canvas.getAxis("bottom").setTicks([list(enumerate(levels))] if levels else None)
 
-    def highlight(self, row: int) -> None:
+    def highlight(self, rows: ArrayLike) -> None:
         if not self.data.empty:
-            which = (self.data["row"].to_numpy() == row + 1) & np.isfinite(self._x + self._y)
+            which = np.isin(self.data["row"] - 1, rows) & np.isfinite(self._x + self._y)
             self._ring.setData(self._x[which], self._y[which])

@@ -49,11 +49,16 @@ class Bars(_RowPlot):
         self._bars: list[pg.BarGraphItem] = []
 
     def draw(
-        self, data: pd.DataFrame, series: Sequence[str], x: str, colours: Sequence[str] = ()
+        self,
+        data: pd.DataFrame,
+        series: Sequence[str],
+        x: str,
+        colours: Sequence[str] = (),
+        key: dict[str, str] | None = None,
     ) -> None:
         """A bar for each of the columns `series`, with NAME_low and NAME_high as its interval.
 
-        `colours`, if given, has one for each row.
+        `colours`, if given, has one for each row, and `key` says what they mean.
         """
         self._begin(data, x, 10 + 6 * len(series))
         for old in self._bars:
@@ -78,7 +83,9 @@ class Bars(_RowPlot):
         longest = np.nanmax([*values.ravel(), *high, 1.0 if colours else 1e-3])
         self.canvas.setXRange(values.min(initial=0), 1.03 * longest, padding=0)
         keys = {f"■ {name}": ink for name, ink in zip(series, inks, strict=False)}
-        self.legend(keys if len(series) > 1 else {})
+        self.legend(
+            keys if len(series) > 1 else {f"■ {name}": ink for name, ink in (key or {}).items()}
+        )
 
 
 class Scales(_RowPlot):
@@ -90,7 +97,10 @@ class Scales(_RowPlot):
         self._vague = pg.ScatterPlotItem(pen=pg.mkPen(theme.GREY, width=1.5), brush=None, size=8)
         for item in (self._known, self._vague):
             self.canvas.addItem(item)
-        ticks = [(power, f"{10.0**power:g}") for power in range(-4, 4)]
+        ticks = [
+            (power, f"{10.0**power:g}" if power < 4 else f"10{'⁴⁵⁶'[power - 4]}")
+            for power in range(-4, 7)
+        ]
         self.canvas.getAxis("top").setTicks([ticks])
 
     def draw(self, data: pd.DataFrame, x: str) -> None:

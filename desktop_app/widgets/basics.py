@@ -125,7 +125,7 @@ class Banner(QFrame):
 
     def tell(self, text: str) -> None:
         self.message.setText(text)
-        self.show()
+        self.setVisible(bool(text))
 
 
 class Notices(QFrame):

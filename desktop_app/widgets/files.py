@@ -5,11 +5,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-TABLES = "Tables (*.csv *.tsv *.txt *.dat);;All files (*)"
+_TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods *.npy"
+TABLES = f"Tables ({_TABLES});;All files (*)"
 STUDIES = "Study files (*.toml)"
 PROJECTS = "Projects (*.surrolab)"
-ANYTHING = "Tables and projects (*.csv *.tsv *.txt *.dat *.surrolab);;All files (*)"
-CSV = "CSV table (*.csv)"
+ANYTHING = f"Tables and projects ({_TABLES} *.surrolab);;All files (*)"
+WRITTEN = "CSV table (*.csv);;Excel workbook (*.xlsx)"
 
 
 def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:

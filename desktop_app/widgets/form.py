@@ -4,13 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLabel, QLineEdit, QWidget
 
-from surrolab.core.errors import InputError
-from surrolab.core.options import Declared, OptionError, Options
-from surrolab.core.project.steps import KINDS
-from surrolab.desktop_app.study import Study
+from surrolab.core.options import Choice, Declared, OptionError, Options
 from surrolab.desktop_app.widgets.basics import combo, label, tip
 
 Editor = QCheckBox | QComboBox | QLineEdit
@@ -23,10 +20,12 @@ class _Field:
     problem: QLabel
     layout: QFormLayout
     variants: dict[str, list["_Field"]]  # the fields of each alternative
+    absent: Choice | None = None  # a stored choice whose plugin is missing
 
     @property
     def chosen(self) -> list["_Field"]:
-        return self.variants.get(self.editor.currentText(), []) if self.variants else []  # type: ignore[union-attr]
+        is_combo = isinstance(self.editor, QComboBox)
+        return self.variants.get(self.editor.property("currentText"), []) if is_combo else []
 
     def value(self) -> Any:
         match self.editor:
@@ -34,24 +33,33 @@ class _Field:
                 return self.editor.isChecked()
             case QComboBox():
                 name = self.editor.currentText()
-                return {"name": name, **_values(self.chosen)} if self.variants else name
+                if not self.variants:
+                    return name
+                return (
+                    {"name": name, **_values(self.chosen)} if name in self.variants else self.absent
+                )
         return self.editor.text().strip() or self.declared.default
 
     def show(self, value: Any) -> None:
         with QSignalBlocker(self.editor):
             match self.editor:
                 case QCheckBox():
-                    self.editor.setChecked(value)
+                    self.editor.setChecked(bool(value))
                 case QComboBox():
-                    self.editor.setCurrentText(value["name"] if self.variants else value)
+                    self.editor.removeItem(len(self.declared.choices))
+                    self.editor.setCurrentText(value.name if self.variants else str(value))
+                    if self.variants and type(value) not in self.declared.variants.values():
+                        self.absent = value
+                        self.editor.addItem(f"{value.name} (missing)")
+                        self.editor.setCurrentIndex(self.editor.count() - 1)
                 case QLineEdit():
-                    items = value if isinstance(value, list) else [value]
+                    items = value if isinstance(value, tuple | list) else [value]
                     self.editor.setText(", ".join(str(item) for item in items if item is not None))
         for field in self.chosen:
-            field.show(value[field.declared.name])
+            field.show(getattr(value, field.declared.name))
 
     def arrange(self, *, visible: bool) -> None:
-        has_no_choice = len(self.declared.choices) == 1
+        has_no_choice = isinstance(self.editor, QComboBox) and self.editor.count() == 1
         self.layout.setRowVisible(self.editor, visible and not has_no_choice)
         self.layout.setRowVisible(self.problem, visible and bool(self.problem.text()))
         for fields in self.variants.values():
@@ -76,22 +84,17 @@ def _in_use(fields: list[_Field]) -> Iterator[_Field]:
 
 
 class Form(QObject):
-    """Edits the options of one step. A wrong value is marked where it was typed, and not kept."""
+    """Edits some options. A wrong value is marked where it was typed, and not kept."""
+
+    edited = Signal(object, str)  # the new options, and the label of the one that changed
 
     def __init__(
-        self,
-        study: Study,
-        kind: str,
-        usual: QFormLayout,
-        expert: QFormLayout,
-        skip: Collection[str],
+        self, options: Options, usual: QFormLayout, expert: QFormLayout, skip: Collection[str] = ()
     ) -> None:
-        super().__init__(study)
-        self._study, self._kind, self._layouts = study, kind, (usual, expert)
-        self._shown: Options | None = None
-        self._fields = [self._add(each) for each in KINDS[kind].declared() if each.name not in skip]
-        study.changed.connect(self._refresh)
-        self._refresh()
+        super().__init__(usual)
+        self._options, self._layouts = options, (usual, expert)
+        self._fields = [self._add(each) for each in options.declared() if each.name not in skip]
+        self._fill()
 
     def _add(self, declared: Declared) -> _Field:
         layout, editor = self._layouts[declared.expert], _editor(declared)
@@ -121,16 +124,14 @@ class Form(QObject):
 
     def commit(self, what: str = "options") -> QWidget | None:
         """Keep what was typed. If something is wrong, returns the editor that holds it."""
-        current = self._study.options(self._kind)
         try:
-            options = type(current).parse(current.model_dump(mode="json") | _values(self._fields))
+            options = self._options.parse(dict(self._options) | _values(self._fields))
         except OptionError as error:
             return self._mark(error)
         self._mark(None)
-        try:
-            self._study.edit(self._kind, options, f"change {what.lower()}")
-        except InputError as error:
-            self._study.worker.failed.emit(error)
+        if options != self._options:
+            self._options = options
+            self.edited.emit(options, what)
         return None
 
     def _mark(self, error: OptionError | None) -> QWidget | None:
@@ -146,14 +147,22 @@ class Form(QObject):
             field.arrange(visible=True)
         return at_fault.editor if at_fault else None
 
-    def _refresh(self) -> None:
-        """Only when the options changed elsewhere, so that half-typed text survives a result."""
-        if (options := self._study.options(self._kind)) != self._shown:
-            self._shown = options
-            values: Mapping[str, Any] = options.model_dump(mode="json")
-            for field in self._fields:
-                field.show(values[field.declared.name])
-            self._mark(None)
+    def show(self, options: Options) -> None:
+        """Only if they changed elsewhere, so that half-typed text survives a result."""
+        if options != self._options:
+            self._options = options
+            self._fill()
+
+    def hint(self, automatic: Mapping[str, str]) -> None:
+        """Say what the options that are left automatic came to."""
+        for field in self._fields:
+            if isinstance(field.editor, QLineEdit):
+                field.editor.setPlaceholderText(automatic.get(field.declared.name, "automatic"))
+
+    def _fill(self) -> None:
+        for field in self._fields:
+            field.show(getattr(self._options, field.declared.name))
+        self._mark(None)
 
 
 def _editor(declared: Declared) -> Editor:

@@ -1,10 +1,12 @@
 """The panel at the right of a page: a few options, the expert ones folded, and one button."""
 
 from collections.abc import Collection
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from surrolab.core.options import Options
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets import files
 from surrolab.desktop_app.widgets.basics import (
@@ -22,38 +24,60 @@ from surrolab.desktop_app.widgets.form import Form
 
 class Panel(QWidget):
     def __init__(
-        self, study: Study, heading: str, action: str, content: QWidget | None = None
+        self, heading: str, action: str, content: QWidget | None = None, folded: str = "Expert"
     ) -> None:
-        """It holds `content`, or else the forms and files that are added to it."""
+        """It holds the forms and files that are added to it, above `content` if there is any."""
         super().__init__()
-        self._study = study
         self._forms: list[Form] = []
         self.button = button(action, "primary")
-        self.setMinimumWidth(320)
-        heading_label = label(heading.upper(), "section")
-        self.setLayout(column(heading_label, content or self._options(), self.button, margin=12))
-
-    def _options(self) -> QWidget:
         self._usual, self._expert = QFormLayout(), QFormLayout()
         for layout in (self._usual, self._expert):
             layout.setContentsMargins(0, 0, 4, 0)
             layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        folded = holding(self._expert)
-        self.expert = tool_button("Expert", "Options for experts")
+        self._folded = holding(self._expert)
+        self.expert = tool_button(folded, "More options")
         self.expert.setCheckable(True)
         self.expert.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.expert.toggled.connect(self._unfold)
 
-        def unfold(is_open: bool) -> None:
-            folded.setVisible(is_open)
-            self.expert.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
+        options = column(self._usual, self.expert, self._folded)
+        options.addWidget(content or QWidget(), 1)
+        self.footer = row(self.button)
+        body = holding(options) if content else scrolling(holding(options))
+        self.setLayout(column(label(heading.upper(), "section"), body, self.footer, margin=12))
+        self.setMinimumWidth(320)
+        self._unfold(False)
+        self.expert.hide()
 
-        self.expert.toggled.connect(unfold)
-        content = holding(column(self._usual, self.expert, folded, None))
-        unfold(False)
-        return scrolling(content)
+    def _unfold(self, is_open: bool) -> None:
+        self._folded.setVisible(is_open)
+        self.expert.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
 
-    def add_form(self, kind: str, skip: Collection[str] = ()) -> None:
-        self._forms.append(Form(self._study, kind, self._usual, self._expert, skip))
+    def add_form(
+        self, options: Options, skip: Collection[str] = (), *, folded: bool = False
+    ) -> Form:
+        form = Form(options, self._expert if folded else self._usual, self._expert, skip)
+        self._forms.append(form)
+        self.expert.setVisible(self._expert.rowCount() > 0)
+        self._order_for_tab()
+        return form
+
+    def _order_for_tab(self) -> None:
+        def fields(layout: QFormLayout) -> list[QWidget]:
+            items = filter(None, map(layout.itemAt, range(layout.count())))
+            return [widget for item in items if (widget := item.widget())]
+
+        widgets = [*fields(self._usual), self.expert, *fields(self._expert), self.button]
+        stops = [each for each in widgets if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        for first, second in pairwise(stops):
+            self.setTabOrder(first, second)
+
+    def add_step(self, study: Study, kind: str, skip: Collection[str] = ()) -> None:
+        form = self.add_form(study.options(kind), skip)
+        form.edited.connect(
+            lambda options, what: study.edit(kind, options, f"change {what.lower()}")
+        )
+        study.changed.connect(lambda: form.show(study.options(kind)))
 
     def add_file(self, caption: str, field: "FileField") -> None:
         self._usual.addRow(caption, field)
@@ -77,6 +101,8 @@ class FileField(QWidget):
         self._study, self._step, self._absent, self._help = study, (kind, role), absent, help
         self.choose = button("")
         self.choose.setAccessibleName(help)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFocusProxy(self.choose)
         self.choose.clicked.connect(self._choose)
         self.remove = tool_button("✕", "Stop using this file")
         self.remove.clicked.connect(lambda: study.detach(kind, role))
@@ -87,7 +113,7 @@ class FileField(QWidget):
     def _choose(self) -> None:
         filters = files.STUDIES if self._step[1] == "study" else files.TABLES
         if path := files.ask_to_open(self, self._help, filters):
-            self._study.attach_file(*self._step, path)
+            self._study.file_wanted.emit(*self._step, path)
 
     def _refresh(self) -> None:
         source = self._study.source(*self._step)

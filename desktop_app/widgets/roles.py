@@ -1,31 +1,35 @@
 """The list in which the user ticks the outputs and the inputs."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from collections.abc import Collection
+
+from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from surrolab.core.project.steps import FitStep, Roles
+from surrolab.core.project.steps import Roles
 from surrolab.core.runs.columns import is_categorical
-from surrolab.core.runs.roles import labels_the_runs
 from surrolab.core.runs.table import Table
-from surrolab.core.wording import abbreviated
-from surrolab.desktop_app.study import Study
+from surrolab.core.wording import abbreviated, count, listing
 from surrolab.desktop_app.widgets.basics import tip
 
 NAME, OUTPUT, INPUT, LEVELS = range(4)
 _HEADINGS = {
-    "Column": "Select several rows to tick them at once.",
+    "Column": "A column with no tick is ignored. Select several to tick them at once.",
     "Output": "A result of the simulator, to be predicted.",
     "Input": "A setting of the simulator, to predict from.",
-    "Levels": "An input whose values are categories, with no order.",
+    "Levels": "A categorical input: its values are levels, with no order.",
 }
 Flag = Qt.ItemFlag
 
 
 class RoleList(QTableWidget):
-    def __init__(self, study: Study) -> None:
+    edited = Signal(object)  # the new roles
+
+    def __init__(self) -> None:
         super().__init__(0, len(_HEADINGS))
-        self._study = study
-        self._table: Table | None = None
+        self._names: list[str] = []
+        self._text_columns: set[str] = set()
+        self.setObjectName("roles")
         self.setAccessibleName("Roles of the columns")
         for at, (heading, help) in enumerate(_HEADINGS.items()):
             self.setHorizontalHeaderItem(at, item := QTableWidgetItem(heading))
@@ -51,21 +55,22 @@ class RoleList(QTableWidget):
     def show_roles(self, table: Table, roles: Roles) -> None:
         self._roles = roles
         with QSignalBlocker(self):
-            if table is not self._table:
-                self._list_columns(table)
-            for row, name in enumerate(table.frame.columns):
-                has_levels = name in roles.categorical or name in self._text_columns
-                ticks = (name in roles.outputs, name in roles.inputs, has_levels)
+            text_columns = {name for name in table.names if is_categorical(table.frame[name])}
+            if (table.names, text_columns) != (self._names, self._text_columns):
+                self._names, self._text_columns = table.names, text_columns
+                self._list_columns()
+            outputs, inputs, levels = map(set, roles[:3])
+            for row, name in enumerate(self._names):
+                ticks = (name in outputs, name in inputs, name in levels or name in text_columns)
                 for column, tick in zip((OUTPUT, INPUT, LEVELS), ticks, strict=True):
                     state = Qt.CheckState.Checked if tick else Qt.CheckState.Unchecked
                     self.cell(row, column).setCheckState(state)
 
-    def _list_columns(self, table: Table) -> None:
-        self._table, frame = table, table.frame
-        self._text_columns = {name for name in frame.columns if is_categorical(frame[name])}
-        short = abbreviated(list(frame.columns), 18)
-        self.setRowCount(len(frame.columns))
-        for row, name in enumerate(frame.columns):
+    def _list_columns(self) -> None:
+        self.clearSelection()
+        short = abbreviated(self._names, 18)
+        self.setRowCount(len(self._names))
+        for row, name in enumerate(self._names):
             for column, heading in enumerate(_HEADINGS):
                 item = QTableWidgetItem(short[row] if column == NAME else "")
                 flags = Flag.ItemIsSelectable
@@ -76,31 +81,46 @@ class RoleList(QTableWidget):
                 item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{name}: {heading}")
                 self.setItem(row, column, item)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.currentColumn() == NAME:
+            self.setCurrentCell(
+                self.currentRow(), OUTPUT, QItemSelectionModel.SelectionFlag.NoUpdate
+            )
+        super().keyPressEvent(event)
+
+    def selected_columns(self) -> list[str]:
+        rows = sorted({index.row() for index in self.selectedIndexes()})
+        return [self._names[row] for row in rows]
+
+    def select_columns(self, names: Collection[str]) -> None:
+        self.clearSelection()
+        for row, name in enumerate(self._names):
+            if name in names:
+                self.cell(row, NAME).setSelected(True)
+
     def _on_ticked(self, item: QTableWidgetItem) -> None:
-        assert self._table is not None
-        frame, column = self._table.frame, item.column()
-        selected = {index.row() for index in self.selectedIndexes()}
-        rows = selected if item.row() in selected else {item.row()}
-        names = {
-            frame.columns[row]
-            for row in rows
-            if self.cell(row, column).flags() & Flag.ItemIsEnabled
-        }
-        outputs, inputs, levels = map(set, self._roles[:3])
+        """A tick in one of several selected rows goes to them all. No tick means ignored."""
+        role, name, selected = item.column(), self._names[item.row()], self.selected_columns()
+        names = set(selected if name in selected else [name])
+        if role != INPUT:
+            names -= self._text_columns
+        ticked = dict(zip((OUTPUT, INPUT, LEVELS), map(set, self._roles[:3]), strict=True))
         if item.checkState() == Qt.CheckState.Checked:
-            {OUTPUT: outputs, INPUT: inputs, LEVELS: levels}[column].update(names)
-            (
-                inputs if column == OUTPUT else outputs if column == INPUT else set()
-            ).difference_update(names)
+            ticked[role] |= names
+            if role != OUTPUT:
+                ticked[INPUT] |= names
+            ticked[INPUT if role == OUTPUT else OUTPUT] -= names
         else:
-            {OUTPUT: outputs, INPUT: inputs, LEVELS: levels}[column].difference_update(names)
-            if column == OUTPUT:
-                inputs |= {name for name in names if not labels_the_runs(frame[name])}
+            ticked[role] -= names
+        ticked[LEVELS] &= ticked[INPUT]
+        outputs, inputs, levels = (
+            [each for each in self._names if each in chosen] for chosen in ticked.values()
+        )
+        self.edited.emit(Roles(outputs, inputs, levels, []))
 
-        def in_order(chosen: set[str]) -> tuple[str, ...]:
-            return tuple(name for name in frame.columns if name in chosen)
 
-        options: FitStep = self._study.options("model")
-        roles = {"outputs": outputs, "inputs": inputs, "categorical": levels}
-        changed = options.model_copy(update={key: in_order(each) for key, each in roles.items()})
-        self._study.edit("model", changed, "change the roles")
+def about_roles(roles: Roles) -> str:
+    if not roles.outputs:
+        return "Tick the outputs at the right: the columns that the simulator computed."
+    outputs, inputs = count(len(roles.outputs), "output"), count(len(roles.inputs), "input")
+    return f"{outputs} ({listing(roles.outputs)}) to predict from {inputs}."

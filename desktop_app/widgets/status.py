@@ -1,5 +1,6 @@
 """The status bar: the work under way with its Stop button, and where the project is kept."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
@@ -10,23 +11,35 @@ from surrolab.desktop_app.worker import Worker
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, *workers: Worker) -> None:
+        """It shows the first of the workers that is busy."""
         super().__init__(sizeGripEnabled=False)
         self.activity, self._count, self.place = label(), label(style="quiet"), label(style="quiet")
         self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedSize(180, 10)
         self.stop = button("Stop")
-        self.stop.clicked.connect(worker.stop)
+        self._workers = workers
+        self.stop.clicked.connect(self._stop)
         self._work = holding(row(self.activity, self._bar, self._count, self.stop))
         self.addWidget(self._work)
         self.addPermanentWidget(self.place)
         self.setContentsMargins(8, 0, 8, 0)
         self.setMinimumHeight(self.stop.sizeHint().height() + 8)
         self._work.hide()
-        worker.busy_changed.connect(self._work.setVisible)
-        worker.progressed.connect(self._show_progress)
+        for worker in workers:
+            worker.busy_changed.connect(lambda: self._work.setVisible(bool(self._shown())))
+            worker.progressed.connect(partial(self._show_progress, worker))
 
-    def _show_progress(self, now: Progress) -> None:
+    def _shown(self) -> Worker | None:
+        return next((worker for worker in self._workers if worker.is_busy), None)
+
+    def _stop(self) -> None:
+        if worker := self._shown():
+            worker.stop()
+
+    def _show_progress(self, worker: Worker, now: Progress) -> None:
+        if worker is not self._shown():
+            return
         is_counted = now.total > 1
         self.activity.setText(now.activity)
         self._bar.setRange(0, now.total if is_counted else 0)

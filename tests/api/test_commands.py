@@ -164,7 +164,7 @@ def test_predictions_flag_cases_and_add_paths(surrolab, runs):
         ("fit text.csv --outputs y", "Column 'x', row 3: 'oops' is not a number"),
         ("predict absent.surrolab new.csv", "no project absent.surrolab"),
         ("predict runs.csv new.csv", "not a surrolab project"),
-        ("predict m.surrolab text.csv", "no column for the input 'depth', 'rate' and 'soil'"),
+        ("predict m.surrolab text.csv", "lacks a column for 'depth', 'rate' and 'soil'"),
         ("predict m.surrolab new.csv --name best", "no model 'best'"),
         ("predict m.surrolab new.csv -o m.surrolab", "cannot end in .surrolab"),
         ("sensitivity m.surrolab --method sobel", "Did you mean 'sobol'?"),

@@ -134,7 +134,7 @@ def test_a_constant_input_changes_nothing():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda t: t.drop(columns="rate"), "no column for the input 'rate'"),
+        (lambda t: t.drop(columns="rate"), "lacks a column for 'rate'"),
         (lambda t: t.assign(soil=["clay", "peat", "sand"]), "'soil', row 2: .* no level 'peat'"),
         (lambda t: t.assign(depth=[1, 2, "deep"]), "'depth', row 3: 'deep' is not a number"),
         (lambda t: t[["depth", "rate"]].to_numpy(), "expecting 3"),
@@ -198,3 +198,34 @@ def test_use_before_fit_and_a_level_in_per_cent(model):
         sl.Kriging().predict(X)
     with pytest.raises(sl.InputError, match=r"such as 0\.95"):
         model.predict_interval(mixed_runs(1), level=95)
+
+
+def test_a_missing_column_is_never_made_up():
+    model = sl.Kriging(select=None).fit(pd.DataFrame(X, columns=["t", "T", "x3"]), Y)
+    with pytest.raises(sl.InputError, match="for 't'"):
+        model.predict(pd.DataFrame(X[:, 1:], columns=["T", "x3"]))
+    model.fit(pd.DataFrame(X, columns=["x1", "x2", "x3"]), Y)
+    with pytest.raises(sl.InputError, match="for 'x1', 'x2' and 'x3'"):
+        model.predict(pd.DataFrame(X, columns=["a", "b", "c"]))
+
+
+def test_masked_cells_are_missing():
+    y = np.ma.masked_equal(np.where(np.arange(40) == 4, -999, Y), -999)
+    assert "'y' in row 5" in sl.Kriging().fit(X, y).notices_[0]
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda model, x: model.score(x, [1, 2]),
+        lambda model, x: model.sample_paths(x, count=2.0),
+        lambda model, x: model.sample_paths(x, seed=-1),
+        lambda model, x: model.predict_interval(x, level="95%"),
+        lambda model, x: sl.validate(model, X, Y, seed=-1),
+        lambda model, x: sl.validate(model, X, Y, test=x),
+        lambda model, x: sl.Kriging().fit(X, 1e-200 * Y, noise_variance=1),
+    ],
+)
+def test_bad_arguments(model, misuse):
+    with pytest.raises(sl.InputError):
+        misuse(model, mixed_runs(3))

@@ -3,10 +3,11 @@ import gc
 import pytest
 from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QWidget
 
 from surrolab.desktop_app.widgets.roles import OUTPUT
 from surrolab.desktop_app.window import MainWindow
+from surrolab.desktop_app.worker import Worker
 
 from support import OUTPUTS, mixed_runs
 
@@ -14,12 +15,12 @@ from support import OUTPUTS, mixed_runs
 class User:
     """Drives a window through the mouse and the keyboard."""
 
-    def __init__(self, qtbot, monkeypatch, home):
-        self.qtbot, self._monkeypatch, self._home = qtbot, monkeypatch, home
+    def __init__(self, qtbot, monkeypatch):
+        self.qtbot, self._monkeypatch = qtbot, monkeypatch
         self.launch()
 
     def launch(self):
-        self.window = MainWindow(self._home)
+        self.window = MainWindow()
         self.window.resize(1366, 730)
         self.window.show()
         self.window.activateWindow()
@@ -33,6 +34,10 @@ class User:
     def __getattr__(self, page):
         return getattr(self.window.workbench, page)
 
+    @property
+    def importing(self):
+        return self.window.doorway.page
+
     def pause(self, milliseconds=5):
         loop = QEventLoop()  # unlike qtbot's waits, it leaves the GIL to the workers
         QTimer.singleShot(milliseconds, loop.quit)
@@ -41,7 +46,11 @@ class User:
     def wait(self, until=None):
         for _ in range(12_000):
             self.pause()
-            if until() if until else not self.window.worker.is_busy:
+            if (
+                until()
+                if until
+                else not any(each.is_busy for each in self.window.findChildren(Worker))
+            ):
                 self.pause()
                 return
         pytest.fail("It never happened.")
@@ -69,8 +78,9 @@ class User:
             self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
 
     def tick(self, name, column=OUTPUT):
-        roles = self.runs.roles
-        item = roles.cell(list(self.runs.table.frame.columns).index(name), column)
+        page = self.importing if self.importing.isVisible() else self.runs
+        roles = page.roles
+        item = roles.cell(list(page.table.frame.columns).index(name), column)
         roles.scrollToItem(item)
         cell = roles.visualItemRect(item)
         self.click(roles.viewport(), cell.adjusted(0, 0, 20 - cell.width(), 0).center())
@@ -99,11 +109,52 @@ class User:
         at = plot.view.mapFromScene(plot.canvas.getViewBox().mapViewToScene(QPointF(x, y)))
         self.click(plot.view.viewport(), at)
 
+    def drag(self, plot, start, end):
+        """Between two places of the plot's scene."""
+        viewport, left = plot.view.viewport(), Qt.MouseButton.LeftButton
+        start, end = plot.view.mapFromScene(start), plot.view.mapFromScene(end)
+        self.qtbot.mousePress(viewport, left, pos=start)
+        for at in ((start + end) / 2, end):
+            self.pause(20)
+            self.qtbot.mouseMove(viewport, at)
+        self.qtbot.mouseRelease(viewport, left, pos=end)
+        self.pause()
+
+    def edit_cell(self, row, name, text):
+        view = self.runs.table
+        index = view.model().index(row, list(view.frame.columns).index(name))
+        self.click(view.viewport(), view.visualRect(index).center())
+        self.qtbot.keyClick(view, Qt.Key.Key_F2)
+        self.enter(view.viewport().findChild(QLineEdit), text)
+
+    def enter(self, line, text):
+        line.selectAll()
+        self.qtbot.keyClick(line, Qt.Key.Key_Delete)
+        self.qtbot.keyClicks(line, text)
+        self.qtbot.keyClick(line, Qt.Key.Key_Return)
+        QApplication.sendPostedEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        self.wait()
+
+    def choose(self, name, keys=None):
+        """Click a step in the project's tree, and maybe press a key on it."""
+        [item] = self.tree.findItems(name, Qt.MatchFlag.MatchRecursive)
+        self.click(self.tree.viewport(), self.tree.visualItemRect(item).center())
+        if keys:
+            self.tree.setFocus()
+            self.qtbot.keySequence(self.tree, keys)
+            self.pause()
+
+    @property
+    def listed(self):
+        anything = Qt.MatchFlag.MatchRecursive | Qt.MatchFlag.MatchContains
+        return [each.text(0) + each.text(1) for each in self.tree.findItems("", anything)]
+
     def fit(self, table, outputs):
         self.drop(table)
         for name in outputs:
             self.tick(name)
-        self.click(self.runs.panel.button)
+        self.click(self.importing.panel.button)
         self.wait()
 
     @property
@@ -112,8 +163,8 @@ class User:
 
 
 @pytest.fixture
-def user(qtbot, monkeypatch, tmp_path):
-    person = User(qtbot, monkeypatch, tmp_path / "home")
+def user(qtbot, monkeypatch):
+    person = User(qtbot, monkeypatch)
     yield person
     person.quit()
     assert gc.isenabled()

@@ -58,6 +58,7 @@ def test_the_window_gives_the_same_numbers_as_python(fitted, tmp_path):
     user.wait()
     user.will_pick(tmp_path / "out")
     user.click(user.prediction.next_button)
+    user.wait()
     pd.testing.assert_frame_equal(sl.read_table(tmp_path / "out.csv")[OUTPUTS], model.predict(new))
 
 
@@ -75,14 +76,15 @@ def test_a_pasted_table_with_roles_of_ones_own(user):
     QApplication.clipboard().setText(runs.to_csv(sep="\t", decimal=","))
     user.press("Ctrl+V")
     user.wait()
-    assert not user.runs.panel.button.isEnabled()
+    assert not user.importing.panel.button.isEnabled()
     user.tick("head")
     user.tick("flow", INPUT)
     user.tick("soil", LEVELS)
-    assert user.runs.headline.text() == "1 output (head) to predict from 3 inputs."
+    assert user.importing.headline.text().startswith("1 output (head) to predict from 3 inputs.")
     user.press("Ctrl+R")
     user.wait()
     assert user.model.headline.text().startswith("Excellent")
+    assert user.model.checks.isVisible()
     inputs = user.study.result("model").runs.inputs
     assert [(each.name, len(each.levels)) for each in inputs] == [
         ("depth", 0),
@@ -135,7 +137,6 @@ def test_the_window_and_the_commands_share_a_project(user, table, surrolab):
     indices = pd.DataFrame(json.loads(surrolab("sensitivity", "m.surrolab", "--json").out))
     assert sorted(user.sensitivity.heat_map.data["total"]) == sorted(indices["total"])
 
-    user.qtbot.keyClicks(user.models, "rough")
-    user.go_to(user.model)
+    user.choose("rough")
     assert user.model.title.text() == "Model of head"
     assert user.model.headline.text().startswith("Good")

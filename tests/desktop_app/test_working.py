@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QLabel
 
 import surrolab as sl
 from surrolab.core.model.kriging.likelihood import Likelihood
@@ -37,8 +37,8 @@ def fitting(user, table, gate):
     user.drop(table)
     for name in OUTPUTS:
         user.tick(name)
-    user.click(user.runs.panel.button)
-    user.wait(lambda: len(user.model.search.criterion.data) == 4)
+    user.click(user.importing.panel.button)
+    user.wait(lambda: user.window.workbench and len(user.model.search.criterion.data) == 4)
     return user
 
 
@@ -110,8 +110,7 @@ def test_a_wrong_value_is_marked_where_it_was_typed(fitted):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("empty.csv", b"", "empty.csv: The file is empty"),
-        ("book.xlsx", b"PK\x03\x04\x14\x00\x00\x00\x08\x00\x81", "not a text file"),
+        ("other.toml", b"[inputs]\nz = { low = 0, high = 1 }", "none of them is an input"),
         ("fake.surrolab", b"hello" * 99, "not a surrolab project"),
         ("study.toml", b"[inputs", "study.toml: "),
     ],
@@ -129,6 +128,7 @@ def test_text_among_numbers_is_named_and_stays_text(user, tmp_path):
     runs.to_csv(tmp_path / "runs.csv", index=False)
     user.fit(tmp_path / "runs.csv", ["head"])
     assert "Column 'rate', row 7: '<b>high</b>' is not a number" in user.error
+    assert user.runs.isVisible()
     assert user.window.banner.message.textFormat() == Qt.TextFormat.PlainText
 
 
@@ -156,9 +156,8 @@ def test_a_point_selects_its_run_in_the_table(fitted):
     highest = plot.data.loc[plot.data["observed head"].idxmax()]
     user.click_mark(plot, highest["observed head"], highest["predicted head"])
     user.go_to(user.runs)
-    assert user.runs.table.currentIndex().row() == mixed_runs()["head"].idxmax()
-    user.qtbot.keySequence(user.runs.table, "Ctrl+C")
-    assert str(highest["observed head"]) in QApplication.clipboard().text()
+    assert user.study.selected.tolist() == [mixed_runs()["head"].idxmax()]
+    assert user.runs.exclude.text() == "Exclude 1 run"
 
 
 def test_residuals_against_an_input(fitted):
@@ -181,3 +180,34 @@ def test_plots_are_saved_and_follow_the_theme(fitted, tmp_path):
     assert lightness["Dark"] < 80 < 200 < lightness["Light"]
     assert ">head</text>" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
     pd.testing.assert_frame_equal(sl.read_table(tmp_path / "plot.csv"), plot.data)
+
+
+def test_axes_keep_the_users_units_from_one_output_to_the_next(user, tmp_path):
+    mixed_runs().eval("head = head * 1e-6").to_csv(tmp_path / "runs.csv", index=False)
+    user.fit(tmp_path / "runs.csv", OUTPUTS)
+    user.turn_to(user.model, "Validation")
+    user.qtbot.keyClicks(user.model.outputs, "flow")
+    user.pause(30)
+    for side in ("left", "bottom"):
+        axis = user.model.checks.predictions.canvas.getAxis(side)
+        assert axis.tickStrings([2], axis.scale * axis.autoSIPrefixScale, 1) == ["2"]
+
+
+def test_a_file_that_arrives_during_a_fit_waits_its_turn(fitting, gate, table):
+    user = fitting
+    user.go_to(user.prediction)
+    user.will_pick(table)
+    user.click(user.prediction.cases.choose)
+    user.wait(lambda: user.study.source("prediction", "cases"))
+    gate.set()
+    user.wait()
+    assert [user.stages.item(at).text()[-1] for at in range(4)] == ["✓"] * 4
+
+
+def test_cases_that_do_not_suit_leave_the_last_predictions(fitted, table):
+    fitted.go_to(fitted.prediction)
+    fitted.drop(table)
+    mixed_runs(3).drop(columns="rate").to_csv(table, index=False)
+    fitted.drop(table)
+    assert "lacks a column for 'rate'" in fitted.error
+    assert fitted.study.status("prediction") == "fresh"

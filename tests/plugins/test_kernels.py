@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import surrolab as sl
+from surrolab.testing import check_plugin
 
 from support import KERNELS, lattice, q2
 
@@ -68,13 +69,9 @@ def test_a_product_over_many_distant_inputs_is_zero(name):
     assert sl.Kernel.choose(name).product(np.full((500, 1, 1), 100.0)) == 0
 
 
-@pytest.mark.parametrize("name", ["matern52", "matern32", "gaussian", "exponential"])
-def test_frequencies_follow_the_spectrum(name):
-    kernel = sl.Kernel.choose(name)
-    frequencies = kernel.frequencies(np.random.default_rng(0), 200_000, 2)
-    for h in ([0.3, 0.0], [0.6, 0.8]):
-        expected = kernel.correlation(np.linalg.norm([h], axis=1))[0]
-        assert np.cos(frequencies @ h).mean() == pytest.approx(expected, abs=0.01)
+@every_kernel
+def test_passes_the_public_checks(name):
+    assert check_plugin(sl.Kernel.variants()[name]) is None
 
 
 @every_kernel

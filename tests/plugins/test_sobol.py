@@ -136,3 +136,9 @@ def test_s7_dependent_inputs():
     assert list(found.index) == ["a+b+c"]
     assert_close(found, [1], [1])
     assert "a, b and c. Sobol indices assume independent" in found.attrs["notices"][0]
+
+
+def test_a_function_gets_levels_as_the_study_wrote_them():
+    space = {"n": {"levels": [1, 2, 3]}, "on": {"levels": [True, False]}}
+    found = indices(lambda t: 3.0 * (t["n"] == 3) + 2 * t["on"], space)
+    assert_close(found, [2 / 3, 1 / 3], [2 / 3, 1 / 3])

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from surrolab.core.arrays import Array, Integers
+from surrolab.core.handle import Handle
 from surrolab.core.model.kriging import paths
 from surrolab.core.model.kriging.likelihood import Problem, Solution
 from surrolab.core.model.kriging.points import Domain
@@ -65,9 +66,13 @@ class Process:
     def left_out(self, level: float) -> Forecast:
         return self._with_interval(*self._left_out(), level)
 
-    def paths(self, x: Array, count: int, rng: np.random.Generator, conditional: bool) -> Array:
+    def paths(
+        self, x: Array, count: int, rng: np.random.Generator, conditional: bool, handle: Handle
+    ) -> Array:
         with threads.blas():
-            drawn = paths.draw(self.posterior, self.domain.points(x), count, rng, conditional)
+            drawn = paths.draw(
+                self.posterior, self.domain.points(x), count, rng, conditional, handle
+            )
         return self.centre + self.scale * drawn
 
     def _left_out(self) -> _Normal:
@@ -77,7 +82,14 @@ class Process:
         nugget = math.exp(solution.parameters[-1]) * sites.noise
         mse = solution.variance * (1 / self.precision - nugget).clip(0)
         noise = True if self.variances is None else self.variances
-        return self._in_user_units(mean[self.site], mse[self.site], noise)
+        mean, mse = mean[self.site], mse[self.site]
+        if sites.replicates and not len(self.domain.numeric):
+            # With levels alone, a new case is one more replicate, so its twins may speak.
+            twins = 1 / sites.noise[self.site] - 1
+            their_sum = (twins + 1) * sites.y[self.site] - (self.y - self.centre) / self.scale
+            gain = mse / (twins * mse + self.noise_variance)
+            mean, mse = mean + gain * (their_sum - twins * mean), gain * self.noise_variance
+        return self._in_user_units(mean, mse, noise)
 
     def _in_user_units(self, mean: Array, mse: Array, noise: bool | Array) -> _Normal:
         if isinstance(noise, np.ndarray):

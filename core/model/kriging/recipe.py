@@ -20,7 +20,7 @@ from surrolab.core.model.kriging.sites import Sites
 from surrolab.core.model.kriging.trend import Trend
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.numerics import threads
-from surrolab.core.options import Chosen, OptionError, Several, option
+from surrolab.core.options import Chosen, OptionError, Several, option, seed_option
 from surrolab.core.runs.columns import first_alike
 from surrolab.core.runs.runs import Sample
 
@@ -43,6 +43,7 @@ class KrigingRecipe(Recipe):
 
     kernel: Chosen[Kernel] = option("matern52", "Kernel", "How smooth the output is taken to be.")
     trend: Chosen[Basis] = option("constant", "Trend", "The overall shape under the details.")
+    select: None = option(None, "Selection", "None keeps every input.", hidden=True)
     exact: bool = option(
         False, "Pass through the runs", "Reproduce every run exactly instead of estimating noise."
     )
@@ -89,7 +90,7 @@ class KrigingRecipe(Recipe):
         "In the inputs' units: one value, or one for each numeric input. Estimated if not given.",
         expert=True,
     )
-    seed: int = option(0, "Seed", "Of the random choices.", expert=True, ge=0)
+    seed: int = seed_option()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -109,10 +110,15 @@ class KrigingRecipe(Recipe):
         centre = float(sample.y.mean())
         peak = np.abs(sample.y - centre).max()  # divided out first, lest the squares overflow
         scale = float(peak * ((sample.y - centre) / peak).std())
-        variances = None if sample.variances is None else sample.variances / scale / scale
+        with np.errstate(over="ignore"):
+            variances = None if sample.variances is None else sample.variances / scale / scale
+        if variances is not None and variances.max() > 1e12:
+            raise InputError(
+                f"The noise variances of '{sample.output}' dwarf it: check their units."
+            )
         sites = Sites.gather(domain.points(sample.x), (sample.y - centre) / scale, site, variances)
         trend = Trend.supported_by(sites.points, self.trend, domain)
-        if len(sites) < len(trend) + 2:
+        if len(sites) + min(sites.replicates, 1) < len(trend) + 2:
             raise InputError(
                 f"Too few runs: '{sample.output}' has {wording.count(len(sites), 'distinct run')}, "
                 f"and kriging with a {self.trend.name} trend needs at least "
@@ -148,7 +154,7 @@ class KrigingRecipe(Recipe):
             y=sample.y,
             variances=sample.variances,
             calibrated=self.intervals == "calibrated",
-            notices=tuple(_notices(sample, first, domain, found)),
+            notices=tuple(_notices(self, sample, first, domain, found)),
         )
 
     def _layout(self, domain: Domain, sites: Sites, *, exact: bool) -> Layout:
@@ -212,7 +218,9 @@ def _snapshot(output: str, domain: Domain, problem: Problem, best: Solution) -> 
     return Snapshot(output, best.criterion / problem.freedom, named)
 
 
-def _notices(sample: Sample, first: Integers, domain: Domain, found: Found) -> Iterator[str]:
+def _notices(
+    recipe: KrigingRecipe, sample: Sample, first: Integers, domain: Domain, found: Found
+) -> Iterator[str]:
     sites, trend = found.problem.sites, found.problem.trend
     used = {*domain.numeric.tolist(), *domain.categorical.tolist()}
     if idle := [each.name for at, each in enumerate(sample.inputs) if at not in used]:
@@ -227,9 +235,13 @@ def _notices(sample: Sample, first: Integers, domain: Domain, found: Found) -> I
     if len(names := trend.all_names(domain)) > len(trend):
         dropped = wording.listing(name for at, name in enumerate(names) if at not in trend.kept)
         yield f"trend terms that follow from the others were dropped: {dropped}."
-    if len(sites) <= len(used) + 1:
-        yield f"{len(sites)} runs are too few to tell {len(used)} inputs apart."
+    if recipe.intervals == "calibrated" and len(first) < 19:
+        yield "calibrated 95% intervals need 19 runs, and with fewer are infinite."
+    if len(first) <= len(used) + 1:
+        yield f"{len(first)} runs are too few to tell {len(used)} inputs apart."
     if found.solution.jitter > JITTERS[0]:
         yield f"a jitter of {found.solution.jitter:.0e} was needed to factorise the correlations."
-    if found.error > 0.7:
+    # With levels alone, new cases are replicates, and only the scatter is left unexplained.
+    is_by_levels = sites.replicates and not len(domain.numeric)
+    if (sites.scatter / sites.replicates if is_by_levels else found.error) > 0.7:
         yield "the model predicts hardly better than the mean."

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -18,6 +19,8 @@ _DECISIVE = 10.0  # a gain in −2 ln L that is worth a second search
 _WARM_FROM = 400  # sites; above this, a fit on half of them is a start worth its cost
 _POOR = 0.25  # a leave-one-out error (1 − Q²) that calls for more starts
 _NEAR_EXACT = 2e-4  # and one that leaves the product form nothing to win
+_PATTERN = 3.5  # in residuals along an input, in standard deviations: one chance in 4,000
+_FAST = 3.0  # the ρ from which such an input is tried again
 _MISS = 1e-4  # how far from a run an exact model may pass, in standard deviations of the output
 
 
@@ -27,10 +30,24 @@ class Found:
     solution: Solution
     precision: Array  # the diagonal of Q
 
-    @property
+    @cached_property
+    def residuals(self) -> Array:
+        return np.nan_to_num(self.solution.gamma / self.precision)
+
+    @cached_property
     def error(self) -> float:
         """1 − Q² by leave-one-out."""
-        return float(np.mean(np.nan_to_num(self.solution.gamma / self.precision) ** 2))
+        sites, squares = self.problem.sites, self.residuals**2
+        if not sites.replicates:
+            return float(squares.mean())
+        return float(squares @ (1 / sites.noise) + sites.scatter) / (len(sites) + sites.replicates)
+
+    def overlooked_input(self) -> int | None:
+        """One along which neighbouring residuals agree too well to be noise (von Neumann 1941)."""
+        x, n = self.problem.sites.points.x, len(self.problem.sites)
+        signs = np.sign(self.residuals)[x.argsort(axis=0)]  # signs, as a few runs may be far off
+        scores = (signs[1:] * signs[:-1]).sum(axis=0) / math.sqrt(n)
+        return int(scores.argmax()) if scores.max(initial=0) > _PATTERN else None
 
 
 @dataclass
@@ -64,6 +81,18 @@ class Search:
         for rho, tau in ((0.7, 1e-1), (2 / spacing, 1e-4)):
             if not found or found.error > _POOR:
                 found = _better(found, self._descend(problem, layout.guess(rho, tau)))
+        return self._with_overlooked_inputs(found) if found and layout.scales > 1 else found
+
+    def _with_overlooked_inputs(self, found: Found) -> Found:
+        """Beside a strong input, a weaker one that varies fast is easily taken for noise."""
+        tried: set[int | None] = set()
+        while found.error > _NEAR_EXACT and (at := found.overlooked_input()) not in {None, *tried}:
+            tried.add(at)
+            layout, start = found.problem.layout, found.solution.parameters.copy()
+            if start[at] < math.log(_FAST):
+                fresh = layout.guess(1, 1e-4)
+                start[at], start[-1] = math.log(_FAST), fresh[-1]
+                found = _better(found, self._descend(found.problem, start)) or found
         return found
 
     def _first_start(self, problem: Problem) -> Array:

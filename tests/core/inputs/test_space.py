@@ -24,7 +24,7 @@ def test_samples_obey_the_study(read, encoding):
     sample = space.sample(500, seed=1)
     assert space.inputs["température"].unit == "°C"
     assert sample["température"].agg(["min", "max"]).to_list() == pytest.approx([-5, 20], abs=0.3)
-    assert set(sample["mesh"]) == {"1", "2.5", "fine"}
+    assert set(sample["mesh"]) == {1, 2.5, "fine"}
     assert sample.equals(space.sample(500, seed=1))
 
 

@@ -62,3 +62,8 @@ def test_a_study_narrows_a_group_without_untying_it(model):
     assert "not inputs of the model: wind" in " ".join(found.attrs["notices"])
     with pytest.raises(sl.InputError, match=r"d\+dt are tied.*'ignore'"):
         sl.sensitivity(model, {"d": {"low": 0.5, "high": 0.5}})
+
+
+def test_a_central_composite_design_is_not_one_group():
+    corners = 2.0 * np.indices([2] * 6).reshape(6, -1).T - 1
+    assert ties(np.vstack([corners, 2 * np.eye(6), -2 * np.eye(6), np.zeros(6)])) == []

@@ -172,3 +172,23 @@ def test_a_fit_publishes_its_search_and_can_be_stopped():
     assert seen[-1].criterion < seen[0].criterion
     assert seen[-1].length_scales != seen[0].length_scales
     assert not hasattr(model, "surrogate_")
+
+
+@pytest.mark.parametrize(("n", "d", "frequency"), [(100, 2, 30), (100, 2, 40), (300, 6, 20)])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_weak_fast_input_beside_a_strong_one_is_found(n, d, frequency, seed):
+    x = np.random.default_rng(seed).random((n + 500, d))
+    y = 0.5 * np.sin(frequency * x[:, 0]) + 4 * x[:, 1]
+    assert sl.Kriging().fit(x[:n], y[:n]).score(x[n:], y[n:]) > 0.995
+
+
+def test_replicates_do_not_hide_a_useless_model():
+    x, y = np.linspace(0, 1, 10).repeat(10)[:, None], np.random.default_rng(0).normal(size=100)
+    assert "hardly better" in sl.Kriging().fit(x, y).notices_[-1]
+
+
+def test_a_handle_serves_again_after_a_failure():
+    x, handle = lattice(150, 3), sl.Handle()
+    with pytest.raises(sl.InputError):
+        sl.Kriging().fit(x, np.column_stack([f(x), np.full(150, np.nan)]), handle=handle)
+    assert sl.Kriging().fit(x, f(x), handle=handle).score(x, f(x)) > 0.999

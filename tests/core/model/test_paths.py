@@ -5,7 +5,7 @@ import pytest
 import surrolab as sl
 
 import textbook
-from support import lattice
+from support import f, lattice
 
 X = lattice(15, 2)
 Y = np.sin(5 * X[:, 0]) + X[:, 1]
@@ -33,10 +33,7 @@ def expected_law(form, conditional):
 
 @pytest.mark.parametrize("conditional", [True, False])
 @pytest.mark.parametrize("form", ["radial", "product"])
-@pytest.mark.parametrize("way", ["exact", "features"])
-def test_paths_have_the_right_mean_and_covariance(monkeypatch, way, form, conditional):
-    if way == "features":
-        monkeypatch.setattr("surrolab.core.model.kriging.paths._EXACT_UP_TO", 0)
+def test_paths_have_the_right_mean_and_covariance(form, conditional):
     paths = fitted(form)[0].sample_paths(NEW, count=1500, conditional=conditional)
     mean, covariance = expected_law(form, conditional)
     sd = np.sqrt(covariance.diagonal())
@@ -52,6 +49,17 @@ def test_many_points_with_levels_pass_through_the_runs():
     mean, sd = model.predict(x, return_std=True)
     assert paths[:25] - y[:25].to_numpy()[:, None] == pytest.approx(0, abs=1e-3)
     assert 0.5 < np.std((paths[25:] - mean[25:, None]) / sd[25:, None]) < 1.5
+
+
+@pytest.mark.parametrize("kernel", ["matern52", "matern32", "spherical"])
+def test_paths_at_many_points_are_as_wide_as_the_error(monkeypatch, kernel):
+    monkeypatch.setattr("surrolab.core.model.kriging.paths.ANCHORS", 300)
+    x, new = lattice(80, 3), lattice(1200, 3, first=1001)
+    model = sl.Kriging(kernel).fit(x, f(x))
+    mean, sd = model.predict(new, return_std=True, noise=False)
+    errors = (model.sample_paths(new, count=300) - mean[:, None]) / sd[:, None]
+    assert errors.std(axis=1) == pytest.approx(1, abs=0.2)
+    assert errors.std() == pytest.approx(1, abs=0.03)
 
 
 def test_the_seed_decides_the_paths():

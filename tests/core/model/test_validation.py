@@ -97,3 +97,40 @@ def test_known_noise_widens_each_runs_own_interval():
 def test_bad_folds(folds, message):
     with pytest.raises(sl.InputError, match=message):
         sl.validate(sl.Kriging(), *noisy(12), folds=folds)
+
+
+def test_rounded_copies_do_not_leak_either():
+    rng = np.random.default_rng(0)
+    x, y = rng.random((50, 3)), np.tile(rng.standard_normal(50), 2)
+    assert sl.validate(sl.Kriging(), np.vstack([x, x.astype(np.float32)]), y).q2 < 0.2
+
+
+@pytest.mark.parametrize("levels", [2, 5])
+@pytest.mark.parametrize("folds", [6, "loo"])
+def test_replicated_levels_alone(levels, folds):
+    x = pd.DataFrame({"kind": list("abcde"[:levels]) * 20})
+    y = np.tile([0, 5, 9, 2, 7][:levels], 20) + 0.1 * np.random.default_rng(0).normal(size=len(x))
+    check = sl.validate(sl.Kriging(), x, y, folds)
+    assert check.rmse == pytest.approx(0.1, rel=0.25)
+    assert check.coverage > 0.88
+
+
+def test_known_noise_counts_in_a_test_table():
+    check = sl.validate(sl.Kriging(), *noisy(200), noise_variance=0.04, test=noisy(2000, seed=1))
+    assert check.coverage == pytest.approx(0.95, abs=0.02)
+
+
+def test_outputs_are_paired_by_name():
+    runs, new = mixed_runs(), mixed_runs(30, seed=1)
+    x, y, swapped = runs[INPUTS], runs[OUTPUTS], new[["flow", "head"]].rename(columns=str.upper)
+    assert sl.validate(sl.Kriging(), x, y, test=(new, dict(swapped))).q2.min() > 0.999
+    variances = pd.DataFrame({"flow": 1e-12, "head": 1.0}, index=runs.index)
+    model = sl.Kriging().fit(x, y, noise_variance=variances)
+    assert model.predict(x)["flow"].to_numpy() == pytest.approx(y["flow"], abs=1e-3)
+    assert sl.Kriging().fit(x, y).score(new, swapped) > 0.999
+
+
+def test_what_every_fold_notices_is_passed_on():
+    x, y = noisy(30)
+    with pytest.warns(sl.Notice, match="not used: x4"):
+        sl.validate(sl.Kriging(), np.column_stack([x, np.ones(30)]), y)

@@ -1,5 +1,8 @@
+import json
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -7,7 +10,7 @@ import pytest
 
 import surrolab as sl
 from surrolab.core.project.project import Project
-from surrolab.core.project.steps import FitStep, ValidationStep
+from surrolab.core.project.steps import KINDS, FitStep, ValidationStep
 from surrolab.core.runs.table import Table
 
 from support import INPUTS, KERNELS, OUTPUTS, mixed_runs
@@ -127,7 +130,7 @@ def pickled(path):
         (lambda path: sql(path, "PRAGMA user_version = 2"), "newer surrolab"),
         (lambda path: sql(path, "PRAGMA application_id = 7"), "not a surrolab project"),
         (lambda path: path.write_text("a,b\n1,2\n" * 99), "not a surrolab project"),
-        (lambda path: path.write_bytes(path.read_bytes()[:9000]), "malformed"),
+        (lambda path: path.write_bytes(path.read_bytes()[:9000]), "cut short"),
         (lambda path: sql(path, "DELETE FROM arrays"), "damaged"),
         (pickled, "damaged"),
     ],
@@ -144,3 +147,45 @@ def test_another_programs_database_is_never_written_to(path):
     with pytest.raises(sl.InputError, match="not a surrolab project"):
         Project(path, create=True)
     assert path.read_bytes() == before
+
+
+def test_what_is_deleted_leaves_the_file(path, surrolab):
+    RUNS.assign(soil=RUNS["soil"] + "-confidential").to_csv("secret.csv", index=False)
+    RUNS.to_csv("runs.csv", index=False)
+    for table in ("runs.csv", "secret.csv"):
+        surrolab("fit", table, "--outputs", "head,flow", "--save", path)
+    listed = surrolab("project", path, "--delete", "secret.csv", "--duplicate", "model 1", "--json")
+    assert [each["name"] for each in json.loads(listed.out)] == [
+        "runs.csv",
+        "model 1",
+        "model 1 copy",
+    ]
+    assert b"confidential" not in path.read_bytes()
+
+
+def test_a_command_brings_all_up_to_date(saved, surrolab):
+    with Project(saved) as project:
+        project.edit(1, project.options(1).model_copy(update={"exclude": (1, 2)}), {})
+    NEW.to_csv("new.csv", index=False)
+    assert "out of date" in surrolab("predict", saved, "new.csv").err
+    assert "stale" not in surrolab("project", saved, "--update").out
+    expected = sl.Kriging().fit(RUNS[INPUTS][2:], RUNS["head"][2:]).predict(NEW)
+    assert np.array_equal(sl.load_model(saved).predict(NEW), expected)
+
+
+def test_a_file_of_version_1_opens_whole(path):
+    """version-1.surrolab holds every kind of step. It must open in every later release."""
+    shutil.copy(Path(__file__).with_name("version-1.surrolab"), path)
+    with Project(path) as project:
+        assert {step.kind for step in project.steps.values()} == set(KINDS)
+        assert {project.status(id) for id in project.steps} == {"fresh"}
+        stored = {step.kind: project.result(id) for id, step in reversed(project.steps.items())}
+    table = stored["table"]
+    assert (table.frame["depth"][1], table.excluded, list(table.formulas)) == (25, (2,), ["load"])
+    assert stored["validation"].scores()["q2"][0] > 0.9
+    assert stored["sensitivity"].frame["input"][0] == "depth"
+    then = stored["prediction"].frame
+    low, high = sl.load_model(path).predict_interval(NEW[INPUTS])
+    assert low["head"].to_numpy() == pytest.approx(then["head_low"], abs=1e-6)
+    assert high["flow"].to_numpy() == pytest.approx(then["flow_high"], abs=1e-6)
+    assert then["head"].to_numpy() == pytest.approx(NEW["head"], abs=0.5)

@@ -1,0 +1,75 @@
+"""Reads a table as its author meant it, or says why that cannot be done."""
+
+import io
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surrolab.core import limits
+from surrolab.core.errors import InputError, warn
+from surrolab.core.runs.reading.delimited import read_delimited
+from surrolab.core.runs.reading.options import Reading, ReadOptions
+from surrolab.core.runs.runs import numbered
+from surrolab.core.runs.text import decode, read_bytes
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how a zip and an old Office file start
+_ARRAY = b"\x93NUMPY"
+
+
+def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
+    """Read a text table, a workbook or an npy array. The units of columns are in `attrs["units"]`.
+
+    `options` settle what the file leaves open: separator, decimal, header, skip, encoding, sheet.
+    """
+    reading = read(Path(path), ReadOptions.parse(options))
+    warn(reading.notices)
+    return reading.frame
+
+
+def read(source: Path | str, options: ReadOptions | None = None) -> Reading:
+    """From a file, or from text that was pasted."""
+    options = options or ReadOptions()
+    if isinstance(source, str):
+        return read_delimited(source, options)
+    content = read_bytes(source)
+    try:
+        if content.startswith(_ARRAY):
+            return _read_array(content)
+        if content.startswith(_WORKBOOK):
+            from surrolab.core.runs.reading.workbook import read_workbook  # seldom needed
+
+            return read_workbook(content, options)
+        text, encoding = decode(content, options.encoding)
+        del content
+        reading = read_delimited(text, options)
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from None
+    return replace(reading, detected=reading.detected | {"encoding": encoding})
+
+
+def _read_array(content: bytes) -> Reading:
+    try:
+        array = np.load(io.BytesIO(content), allow_pickle=False)
+    except (ValueError, EOFError, MemoryError):
+        raise InputError("This array is cut short, or holds Python objects.") from None
+    if array.dtype.names and array.ndim == 1:
+        fields = {name: array[name] for name in array.dtype.names}
+    elif array.ndim in (1, 2) and array.size:
+        columns = array.reshape(len(array), -1).T
+        limits.check_table(len(array), len(columns))
+        fields = dict(zip(numbered("x", len(columns)), columns, strict=True))
+    else:
+        raise InputError(f"A table has rows and columns, and this array has shape {array.shape}.")
+    if odd := [
+        each for each in fields.values() if each.dtype.kind not in "biufSU" or each.ndim > 1
+    ]:
+        raise InputError(f"A table holds real numbers and text, not {odd[0].dtype}.")
+    native = {
+        name: each.astype(str if each.dtype.kind in "SU" else float)
+        for name, each in fields.items()
+    }
+    return Reading(pd.DataFrame(native, copy=False), {})

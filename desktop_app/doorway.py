@@ -1,0 +1,169 @@
+"""The way in for files: opened, dropped or pasted.
+
+The engine is first imported here, in the worker's thread, so that the window shows at once.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QMimeData
+
+from surrolab.core.errors import InputError
+from surrolab.desktop_app.widgets import files
+from surrolab.resources import PLUME
+
+if TYPE_CHECKING:
+    from surrolab.desktop_app.pages.importing import Arrival, ImportPage
+    from surrolab.desktop_app.window import MainWindow
+
+
+class Doorway:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.page: ImportPage | None = None
+
+    def with_engine(self, then: Callable[[], object]) -> None:
+        def load(_: object) -> None:
+            import_module("surrolab.core.project.project")
+            import_module("surrolab.core.extension.registry").providers()
+
+        if self._window.workbench or self.page:
+            try:
+                then()
+            except InputError as error:
+                self._window.report(error)
+        else:
+            self._window.errands.start("Starting", load, lambda _: then())
+
+    def browse(self) -> None:
+        if path := files.ask_to_open(self._window, "Open a table or a project", files.ANYTHING):
+            self.open_file(path)
+
+    def open_file(self, path: Path) -> None:
+        match path.suffix.lower():
+            case ".surrolab":
+                self.with_engine(partial(self._window.open_project, path))
+            case ".toml" if self._window.workbench:
+                self.attach("sensitivity", "study", path)
+            case ".toml":
+                self._window.report(
+                    InputError("A study file gives the laws of a model: open its runs first.")
+                )
+            case _:
+                self.with_engine(partial(self._preview, path, self._admit, as_runs=True))
+
+    def take(self, data: QMimeData | None) -> None:
+        """Something dropped or pasted. On the prediction page, a table is the new cases."""
+        if data is None:
+            return
+        paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+        source, workbench = paths[0] if paths else data.text(), self._window.workbench
+        is_table = not paths or paths[0].suffix.lower() not in (".surrolab", ".toml")
+        if is_table and workbench and workbench.prediction.isVisible():
+            self.attach("prediction", "cases", source)
+        elif paths:
+            self.open_file(paths[0])
+        else:
+            self.with_engine(partial(self._preview, source, self._admit, as_runs=True))
+
+    def attach(self, kind: str, role: str, source: Path | str) -> None:
+        """A table that reads with no doubt is used at once; another is shown first."""
+        from surrolab.core.inputs.laws import stated_inputs
+        from surrolab.core.inputs.space import read_space
+        from surrolab.core.runs.reading import read
+        from surrolab.core.runs.table import Table
+
+        assert self._window.workbench is not None
+        study = self._window.workbench.study
+        model = study.result("model") if study.status("model") == "fresh" else None
+
+        def work(_: object) -> Any:
+            if role == "study":
+                space = read_space(source)
+                if model:
+                    stated_inputs(space, model.runs.input_names)
+                return space
+            try:
+                reading = read(source)
+            except InputError:
+                return None
+            if role == "cases" and model:  # refused now, they leave the last predictions standing
+                model.encode(reading.frame)
+            return None if reading.notices else Table.of(reading.frame)
+
+        def use(name: str, content: Any) -> None:
+            self._window.show_page(None)
+            if self._window.workbench and self._window.workbench.study is study:
+                study.attach(kind, role, name, content)
+
+        def on_read(content: Any) -> None:
+            if content is None:
+                self._preview(
+                    source, lambda arrival: use(arrival.name, arrival.table), as_runs=False
+                )
+            else:
+                use(source.name if isinstance(source, Path) else "pasted table", content)
+
+        self._window.errands.start("Reading", work, on_read)
+
+    def open_example(self) -> None:
+        def arrive() -> None:
+            from surrolab.core.project.steps import FitStep
+            from surrolab.core.runs.reading import read
+            from surrolab.core.runs.table import Table
+            from surrolab.desktop_app.pages.importing import Arrival
+
+            table, fit = Table.of(read(PLUME.table).frame), FitStep(outputs=PLUME.outputs)
+            self._admit(
+                Arrival(PLUME.table.name, table, fit, into_this_project=False, then_fit=True)
+            )
+
+        self.with_engine(arrive)
+
+    def _preview(
+        self, source: Path | str, accept: "Callable[[Arrival], None]", *, as_runs: bool
+    ) -> None:
+        from surrolab.desktop_app.pages.importing import ImportPage
+
+        if self.page is None:
+            self.page = ImportPage(self._window.errands)
+            self.page.cancelled.connect(lambda: self._window.show_page(None))
+        self.page.begin(
+            source, accept, as_runs=as_runs, has_project=self._window.workbench is not None
+        )
+        self._window.show_page(self.page)
+
+    def _admit(self, arrival: "Arrival") -> None:
+        from surrolab.core.project.project import Project
+
+        window = self._window
+
+        def add(project: Project) -> int:
+            return project.add(
+                arrival.fit, {"table": project.add_file(arrival.name, arrival.table)}
+            )
+
+        def create(_: object) -> Path:
+            path = window.shelf.new_project(arrival.name)
+            with Project(path, create=True) as project, project.transaction():
+                add(project)
+            return path
+
+        def go_on(path: Path | None = None) -> None:
+            if path:
+                window.open_project(path)
+            window.show_page(None)
+            assert window.workbench is not None
+            window.workbench.stages.setCurrentRow(0)
+            if arrival.then_fit:
+                window.workbench.fit()
+
+        if not (arrival.into_this_project and window.workbench):
+            window.errands.start("Saving", create, go_on)
+            return
+        study = window.workbench.study
+        if study.attempt(f"import {arrival.name}", lambda project: study.show(add(project))):
+            go_on()
