@@ -3,16 +3,24 @@
 python benchmarks/product.py        (it needs a display)
 """
 
+import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
+
+import surrolab as sl
+from surrolab.desktop_app.window import MainWindow
+from surrolab.desktop_app.worker import Worker
 
 from cases import Case, friedman, piston
 from timing import best_time, describe_machine, header, row
@@ -22,10 +30,9 @@ import pyqtgraph as pg
 application = pg.mkQApp(); window = pg.PlotWidget(); window.show(); application.processEvents()
 """
 OUR_WINDOW = """
-import sys, pathlib
 from PySide6.QtWidgets import QApplication
 from surrolab.desktop_app.window import MainWindow
-application = QApplication([]); window = MainWindow(pathlib.Path(sys.argv[1])); window.show()
+application = QApplication([]); window = MainWindow(); window.show()
 application.processEvents()
 """
 
@@ -35,12 +42,12 @@ def python(*arguments):
     return best_time(lambda: subprocess.run(command, check=True, capture_output=True), 3)[0]
 
 
-def start_up(folder):
+def start_up():
     header("start-up", "seconds", "beside", "seconds")
     pandas = f"{python('-c', 'import pandas'):.2f}"
     row("`import surrolab`", f"{python('-c', 'import surrolab'):.2f}", "`import pandas`", pandas)
     row("`surrolab --help`", f"{python('-m', 'surrolab', '--help'):.2f}", "`import pandas`", pandas)
-    ours, empty = python("-c", OUR_WINDOW, folder), python("-c", EMPTY_WINDOW)
+    ours, empty = python("-c", OUR_WINDOW), python("-c", EMPTY_WINDOW)
     row("the window", f"{ours:.2f}", "an empty pyqtgraph window", f"{empty:.2f}")
 
 
@@ -57,6 +64,9 @@ class Watch:
     """Runs the event loop, and keeps the longest time for which it did not turn."""
 
     def __init__(self):
+        self.restart()
+
+    def restart(self):
         self.longest, self._last = 0.0, time.perf_counter()
 
     def until(self, is_done):
@@ -72,28 +82,105 @@ class Watch:
         timer.start()
         loop.exec()
 
+    def until_idle(self, window):
+        self.pause(0.05)
+        self.until(lambda: not any(each.is_busy for each in window.findChildren(Worker)))
+        self.pause(0.1)
+
     def pause(self, seconds):
         end = time.perf_counter() + seconds
         self.until(lambda: time.perf_counter() > end)
 
 
-def in_the_window(table, outputs, home):
-    """Prints the time of the main job, its longest stall, and the time that Stop takes."""
-    import threading
-
-    from surrolab.desktop_app.widgets.roles import OUTPUT
-    from surrolab.desktop_app.window import MainWindow
-
-    _application = QApplication([])
-    window = MainWindow(Path(home))
+def imported(table, outputs, watch):
+    """A window in which a table has been imported, with its last columns as the outputs."""
+    window = MainWindow()
     window.show()
-    window.open_file(Path(table))
-    Watch().until(lambda: not window.worker.is_busy)
-    roles = window.workbench.runs.roles
-    for at in range(roles.rowCount() - int(outputs), roles.rowCount()):
-        Watch().pause(0.05)
-        roles.cell(at, OUTPUT).setCheckState(Qt.CheckState.Checked)
-    Watch().pause(0.1)
+    window.doorway.open_file(Path(table))
+    Watch().until(lambda: window.doorway.page)  # the libraries load
+    watch.restart()
+    watch.until_idle(window)
+    page = window.doorway.page
+    for at in range(page.roles.rowCount() - outputs, page.roles.rowCount()):
+        page.roles.cell(at, 1).setCheckState(Qt.CheckState.Checked)
+        watch.pause(0.02)
+    page.just_import.click()
+    watch.until_idle(window)
+    return window
+
+
+def browse(table):
+    """Prints the longest stall of each thing that one does with a long table."""
+    _application, watch = QApplication([]), Watch()
+    window = imported(table, 1, watch)
+    runs, stalls = window.workbench.runs, [watch.longest]
+    bar, model = runs.table.verticalScrollBar(), runs.table.model()
+    for actions in (
+        [partial(bar.setValue, at) for at in range(0, bar.maximum(), bar.maximum() // 50)],
+        [partial(model.setData, model.index(5, 1), "2")],
+        [partial(runs.tabs.setCurrentIndex, at) for at in (1, 2, 3)],
+    ):
+        watch = Watch()
+        for action in actions:
+            action()
+            watch.pause(0.005)
+        watch.until_idle(window)
+        stalls.append(watch.longest)
+    print(",".join(f"{1000 * each:.0f} ms" for each in stalls))
+    window.close()
+
+
+def in_a_new_process(*arguments):
+    command = [sys.executable, __file__, *map(str, arguments)]
+    return (
+        subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True)
+        .stdout.strip()
+        .split(",")
+    )
+
+
+def random_table(rows):
+    return pd.DataFrame(np.random.default_rng(0).standard_normal((rows, 10))).add_prefix("x")
+
+
+def long_table(folder):
+    header("longest stall", "import", "scroll", "edit a cell", "the three plots")
+    random_table(1_000_000).to_csv(folder / "long.csv", index=False)
+    row("1,000,000×10", *in_a_new_process(folder / "long.csv"))
+
+
+def reading(folder):
+    header("rows × 10 columns", "`read_table`", "`pandas.read_csv`", "ratio", "peak memory ÷ file")
+    path = folder / "long.csv"
+    for rows, kind, options in (
+        (100_000, "plain", {}),
+        (1_000_000, "plain", {}),
+        (1_000_000, "`;`, decimal commas, text and gaps", {"sep": ";", "decimal": ","}),
+    ):
+        table = random_table(rows)
+        if options:
+            table["x0"] = np.where(table["x0"] > 0, "clay", "sand")
+            table.loc[::100, "x9"] = np.nan
+        table.to_csv(path, index=False, **options)
+        ours = best_time(lambda: sl.read_table(path), 4)[0]
+        theirs = best_time(partial(pd.read_csv, path, **options), 4)[0]
+        tracemalloc.start()
+        sl.read_table(path)
+        peak = tracemalloc.get_traced_memory()[1] / path.stat().st_size
+        tracemalloc.stop()
+        row(
+            f"{rows:,}, {kind}",
+            f"{ours:.2f} s",
+            f"{theirs:.2f} s",
+            f"{ours / theirs:.1f}",
+            f"{peak:.1f}",
+        )
+
+
+def in_the_window(table, outputs):
+    """Prints the time of the main job, its longest stall, and the time that Stop takes."""
+    _application = QApplication([])
+    window = imported(table, int(outputs), Watch())
     window.workbench.fit()
     Watch().pause(0.15)
     start = time.perf_counter()
@@ -126,17 +213,18 @@ def whole_jobs(folder):
             python("-m", "surrolab", "sensitivity", project),
             python("-m", "surrolab", "predict", project, table, "-o", folder / "out.csv"),
         ]
-        command = [sys.executable, __file__, table, str(outputs), folder]
-        window = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
         size = f"{case.runs}×{case.inputs}×{outputs}"
-        row(size, *(f"{each:.1f} s" for each in seconds), *window.strip().split(","))
+        row(size, *(f"{each:.1f} s" for each in seconds), *in_a_new_process(table, outputs))
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        in_the_window(*sys.argv[1:])
+        (in_the_window if sys.argv[2:] else browse)(*sys.argv[1:])
     else:
         describe_machine("pandas", "PySide6-Essentials")
         with tempfile.TemporaryDirectory() as scratch:
-            start_up(Path(scratch))
+            os.environ["SURROLAB_HOME"] = scratch
+            start_up()
+            reading(Path(scratch))
+            long_table(Path(scratch))
             whole_jobs(Path(scratch))

@@ -26,7 +26,7 @@ def example_files(surrolab):
 
 
 def test_the_guide(surrolab):
-    for line in blocks("guide.md", "sh")[0].splitlines():
+    for line in (blocks("guide.md", "sh")[0] + blocks("tables.md", "sh")[0]).splitlines():
         surrolab(*shlex.split(line)[1:])
     assert len(sl.read_table("predicted.csv")["peak_far_high"]) == 200
     exec(blocks("guide.md", "python")[0], names := {})
@@ -42,6 +42,7 @@ def test_the_plugin(surrolab, add_plugin):
     add_plugin("cauchy.py", blocks("plugins.md", "python")[0])
     flags = "--outputs peak_near --study study.toml --kernel cauchy --tail 2"
     assert "peak_near  0.9" in surrolab("fit", "runs.csv", *flags.split()).out
+    exec("\n".join(blocks("plugins.md", "python")), {"__name__": __name__})
 
 
 def test_the_reference_is_current():

@@ -29,7 +29,7 @@ def _halves(left: QWidget, right: QWidget) -> QGridLayout:
     grid.setSpacing(8)
     for at, widget in enumerate((left, right)):
         grid.addWidget(widget, 0, at)
-        grid.setColumnStretch(at, 1)
+        grid.setColumnStretch(at, 4 if isinstance(widget, TableView) else 3)
     return grid
 
 
@@ -153,7 +153,7 @@ class Parameters(QWidget):
         data = pd.concat([scales["name"], relative, scales["status"]], axis=1)
         data = data.rename(columns={"name": "input", "estimate": "value"})
         self.scales.draw(data.sort_values("value"), _LENGTH_AXIS)
-        self.table.show_frame(readable(rows).drop(columns="output"), {"estimate": "in its units"})
+        self.table.show_frame(readable(rows).drop(columns="output"), {"estimate": "value"})
 
 
 class Search(QWidget):

@@ -60,7 +60,9 @@ class PluginsPage(QWidget):
     def _refresh(self) -> None:
         providers, self.switches = registry.providers(), {}
         self._cards.takeWidget().deleteLater()
-        self._cards.setWidget(holding(column(*map(self._card, providers), None)))
+        self._cards.setWidget(
+            holding(column(*map(self._card, [*providers[1:], providers[0]]), None))
+        )
         working = wording.count(sum(len(each.plugins) for each in providers), "plugin")
         faulty = [each.name for each in providers if each.problems]
         self.headline.setText(

@@ -321,7 +321,7 @@ class ParallelCoordinates(LinkedPlot):
         )
 
     def box(self, at: int) -> QRectF:
-        area = self._area.adjusted(0, 2 * _TEXT + 4, 0, -_TEXT - 4)
+        area = self._area.adjusted(30, 3 * _TEXT + 4, -30, -_TEXT - 4)
         width = area.width() / len(self._axes)
         return QRectF(area.left() + at * width, area.top(), width, area.height())
 
@@ -333,18 +333,22 @@ class ParallelCoordinates(LinkedPlot):
             y = boxes[0].bottom() - places[which] * boxes[0].height()
             painter.setPen(QPen(theme.faded(ink, 0.7 if ink == theme.ORANGE else 0.3), 0))
             painter.drawPath(pg.arrayToQPath(np.tile(x, len(y)), y.ravel(), connect="finite"))
-        for axis, box in zip(self._axes, boxes, strict=True):
+        for at, (axis, box) in enumerate(zip(self._axes, boxes, strict=True)):
             painter.setPen(theme.colour(theme.Role.PlaceholderText))
             painter.drawLine(
                 QPointF(box.center().x(), box.top()), QPointF(box.center().x(), box.bottom())
             )
             line = QRectF(box.left() + 2, box.top() - _TEXT, box.width() - 4, _TEXT)
-            self._write(painter, line.translated(0, -_TEXT), axis.name)
+            # On two lines in turn, each name has twice the room.
+            name = line.adjusted(-box.width() / 2, 0, box.width() / 2, 0)
+            name.translate(0, -_TEXT * (1 + at % 2))
+            overflow = max(self._area.left() - name.left(), name.right() - self._area.right(), 0)
+            self._write(painter, name.adjusted(overflow, 0, -overflow, 0), axis.name)
             self._write(painter, line, axis.ends[1], quiet=True)
             self._write(painter, line.translated(0, box.height() + _TEXT), axis.ends[0], quiet=True)
 
     def _axis_at(self, point: QPointF) -> int:
-        return int(np.clip(_across(self._area, point) * len(self._axes), 0, len(self._axes) - 1))
+        return int(np.clip(_across(self.box(0), point), 0, len(self._axes) - 1))
 
     def locate(self, point: QPointF) -> int | None:
         box = self.box(at := self._axis_at(point))

@@ -139,15 +139,16 @@ def _mostly_plain(column: pd.Series, decimal: str) -> pd.Series | None:
 
 def _without_unit(cells: list[Any]) -> tuple[list[Any], str]:
     """'12 m' and '15 m' are numbers."""
-    given = [cell for cell in cells if not (isinstance(cell, str) and is_missing(cell))]
-    found = {cell: _WITH_UNIT.fullmatch(str(cell).strip()) for cell in given[:1]}
-    if not all(match and is_number(match[1]) for match in found.values()) or not found:
-        return cells, ""
-    found = {cell: _WITH_UNIT.fullmatch(str(cell).strip()) for cell in given}
-    numbers = {cell: match[1] for cell, match in found.items() if match and is_number(match[1])}
-    units = {match[2] for match in found.values() if match}
-    is_enough = len(numbers) >= _LEAST_WITH_UNIT or units == {"%"}
-    if len(numbers) < len(given) or len(units) > 1 or not is_enough:
+    numbers, units = {}, set()
+    for cell in cells:
+        if isinstance(cell, str) and is_missing(cell):
+            continue
+        found = isinstance(cell, str) and not is_number(cell) and _WITH_UNIT.fullmatch(cell.strip())
+        if not (found and is_number(found[1])):
+            return cells, ""
+        numbers[cell] = found[1]
+        units.add(found[2])
+    if len(units) != 1 or (len(numbers) < _LEAST_WITH_UNIT and units != {"%"}):
         return cells, ""
     return [numbers.get(cell, cell) for cell in cells], units.pop()
 

@@ -137,6 +137,8 @@ def test_more_ways_to_write_one_table(read, content):
             {"a": [1, 2, 5], "b": ["fail", 3, 6], "c": ["fail", 4, 7]},
         ),
         ("1,2,fail\n2,3,4\n5,6,7\n", {"x1": [1, 2, 5], "x2": [2, 3, 6], "x3": ["fail", 4, 7]}),
+        ("y\n" + "".join(f"{n}.0D-01\n" for n in range(8)), {"y": [n / 10 for n in range(8)]}),
+        ("y\n" + "".join(f"{n}.5 m\n" for n in range(8)), {"y": [n + 0.5 for n in range(8)]}),
         ("s,y\n+,1\n-,2\n", {"s": ["+", "-"], "y": [1, 2]}),
     ],
 )
