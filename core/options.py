@@ -78,6 +78,7 @@ class Declared:
     default: Any
     expert: bool
     type: Any
+    is_optional: bool
 
     @property
     def variants(self) -> Mapping[str, type["Choice"]]:
@@ -91,8 +92,20 @@ class Declared:
 
     @property
     def choices(self) -> tuple[str, ...]:
-        is_listed = get_origin(self.type) is Literal
-        return tuple(map(str, get_args(self.type) if is_listed else self.variants))
+        return tuple(self._literals or self.variants)
+
+    @property
+    def _literals(self) -> dict[str, Any]:
+        values = get_args(self.type) if get_origin(self.type) is Literal else ()
+        return {
+            str(each): each for each in ([*values, None] if values and self.is_optional else values)
+        }
+
+    def meant_by(self, text: str) -> Any:
+        """What to check, for some text that was typed or chosen."""
+        if not text:
+            return None if self.is_optional else self.default
+        return self._literals.get(text, text)
 
 
 class Options(pydantic.BaseModel):
@@ -126,14 +139,23 @@ class Options(pydantic.BaseModel):
     def declared(cls) -> Iterator[Declared]:
         for name, field in cls.model_fields.items():
             kind = field.annotation
-            if get_origin(kind) in (Union, UnionType):
-                kind = next(member for member in get_args(kind) if member is not NoneType)
+            members = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+            real = [member for member in members if member is not NoneType]
+            kind = real[0] if len(real) == 1 else str  # a mix of types is typed as text
             if get_origin(kind) is Annotated:
                 kind = get_args(kind)[0]
             extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
             label, help = field.title or name, field.description or ""
             if not extra.get("hidden"):
-                yield Declared(name, label, help, field.default, bool(extra.get("expert")), kind)
+                yield Declared(
+                    name,
+                    label,
+                    help,
+                    field.default,
+                    bool(extra.get("expert")),
+                    kind,
+                    NoneType in members,
+                )
 
 
 class Choice(Options):

@@ -4,6 +4,7 @@ The engine is first imported here, in the worker's thread, so that the window sh
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -45,7 +46,7 @@ class Doorway:
     def open_file(self, path: Path) -> None:
         match path.suffix.lower():
             case ".surrolab":
-                self.with_engine(partial(self._window.open_project, path))
+                self.open_project(path)
             case ".toml" if self._window.workbench:
                 self.attach("sensitivity", "study", path)
             case ".toml":
@@ -55,6 +56,22 @@ class Doorway:
             case _:
                 self.with_engine(partial(self._preview, path, self._admit, as_runs=True))
 
+    def open_project(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+        def load(_: object) -> Any:
+            from surrolab.core.project.project import Project
+
+            project = Project(path)
+            for step in filter(None, map(project.latest, ("table", "model"))):
+                with suppress(InputError):  # it is reported where it is needed
+                    project.result(step.id)
+            return project
+
+        def show(project: Any) -> None:
+            self._window.show_project(project)
+            then()
+
+        self._window.errands.start("Opening", load, show)
+
     def take(self, data: QMimeData | None) -> None:
         """Something dropped or pasted. On the prediction page, a table is the new cases."""
         if data is None:
@@ -62,6 +79,8 @@ class Doorway:
         paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
         source, workbench = paths[0] if paths else data.text(), self._window.workbench
         is_table = not paths or paths[0].suffix.lower() not in (".surrolab", ".toml")
+        if not paths and workbench and workbench.runs.table.takes(data.text()):
+            return
         if is_table and workbench and workbench.prediction.isVisible():
             self.attach("prediction", "cases", source)
         elif paths:
@@ -152,9 +171,7 @@ class Doorway:
                 add(project)
             return path
 
-        def go_on(path: Path | None = None) -> None:
-            if path:
-                window.open_project(path)
+        def go_on() -> None:
             window.show_page(None)
             assert window.workbench is not None
             window.workbench.stages.setCurrentRow(0)
@@ -162,7 +179,7 @@ class Doorway:
                 window.workbench.fit()
 
         if not (arrival.into_this_project and window.workbench):
-            window.errands.start("Saving", create, go_on)
+            window.errands.start("Saving", create, partial(self.open_project, then=go_on))
             return
         study = window.workbench.study
         if study.attempt(f"import {arrival.name}", lambda project: study.show(add(project))):

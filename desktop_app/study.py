@@ -1,6 +1,6 @@
 """The part of a project that the window shows: a table, one of its models, and their analyses."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import dropwhile
@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from surrolab.core.errors import InputError
+from surrolab.core.handle import Handle
 from surrolab.core.project.project import Project, Rows, Status, Task
 from surrolab.core.project.steps import KINDS, StepOptions
 from surrolab.desktop_app.worker import Worker
@@ -40,7 +41,6 @@ class Study(QObject):
         self._selection = 0, np.empty(0, dtype=np.intp)
         self._queue: list[int] = []  # the steps to compute, from the one under way
         self._task: Task | None = None
-        worker.failed.connect(self._on_failed)
         worker.busy_changed.connect(self._on_busy_changed)
 
     # What is shown
@@ -141,6 +141,9 @@ class Study(QObject):
         try:
             with self.project.recording() as inverse:
                 self.project.restore(rows)
+            restored = (step for step in rows.values() if step and step.kind in ("table", "model"))
+            if len(rows) == 1 and (step := next(restored, None)):  # so that the user sees it happen
+                self.show(step.id)
         except InputError as error:
             # After the undo stack has moved, which clears the window of old errors.
             QTimer.singleShot(0, self, partial(self.worker.failed.emit, error))
@@ -169,25 +172,38 @@ class Study(QObject):
         """Inside `changing`. A role that is given None is no longer read."""
         step = self._made(kind)
         every = self.project.steps[step].reads | reads
+        before = self.project.steps[step].reads
         self.project.edit(step, options, {role: read for role, read in every.items() if read})
+        self._discard(before[role] for role in reads.keys() & before.keys())
+
+    def _discard(self, attachments: Iterable[int]) -> None:
+        """Those that nothing reads any more."""
+        in_use = {read for step in self.project.steps.values() for read in step.reads.values()}
+        for each in set(attachments) - in_use:
+            self.project.delete(each)
 
     def edit(self, kind: str, options: StepOptions, text: str) -> None:
+        with suppress(InputError):  # made outside the undo, which would take its results along
+            self._made(kind)
         self.attempt(text, lambda _: self.put(kind, options))
 
     def attach(self, kind: str, role: str, source: str, content: Any) -> None:
         """Let a step read a table or a study file, and compute it again if it can be."""
 
         def change(project: Project) -> None:
-            self.show(self._made("model"))  # or the new table might be taken for the runs
             self.put(kind, self.options(kind), **{role: project.add_file(source, content)})
 
+        self.show(self._made("model"))  # or the new table might be taken for the runs
+        self._made(kind)
         if self.attempt(f"use {source}", change) and self.options("model").outputs:
             self.update(kind)
 
     def detach(self, kind: str, role: str) -> None:
         def change(project: Project) -> None:
             if role == "cases":  # it cannot do without them
+                cases = self._reads(kind)[role]
                 project.delete(self._made(kind))
+                self._discard([cases])
             else:
                 self.put(kind, self.options(kind), **{role: None})
 
@@ -222,24 +238,28 @@ class Study(QObject):
         steps = self.project.steps
 
         def can_run(id: int) -> bool:
-            return id in steps and all(steps[each].origin for each in steps[id].reads.values())
+            """An edit, an undo or a failure may have come since it was asked for."""
+            return id in steps and self.project.outdated(id) == [id]
 
         self._queue = list(dropwhile(lambda id: not can_run(id), self._queue))
         if not self._queue:
             self.worker.stop()
             return
         task = self._task = self.project.task(self._queue[0])
-        self.worker.start("Working", task.run, partial(self._keep, task))
+        self.worker.start("Working", partial(_outcome, task), partial(self._keep, task))
         if self.running:
             self.started.emit(self.running)
         self.changed.emit()
 
     def _keep(self, task: Task, result: Any) -> None:
         kind = self.running
-        self.project.keep(task.step, task.origin, result)
+        if not isinstance(result, InputError):
+            self.project.keep(task.step, task.origin, result)
+        elif step := self.project.steps.get(task.step):  # the steps that do not need it go on
+            self.worker.failed.emit(result if kind else InputError(f"{step.name}: {result}"))
         self._task, self._queue = None, self._queue[1:]
         self._run_next()
-        self.finished.emit(kind or "")
+        (self.failed if isinstance(result, InputError) else self.finished).emit(kind or "")
         self.changed.emit()
 
     @property
@@ -248,14 +268,17 @@ class Study(QObject):
         step = self.project.steps.get(self._task.step) if self._task else None
         return step.kind if step and step.id == self.id(step.kind) else None
 
-    def _on_failed(self) -> None:
-        if self.running and not self.worker.is_busy:
-            self.failed.emit(self.running)
-
     def _on_busy_changed(self, busy: bool) -> None:
         if self._task and not busy:  # it was stopped, or it failed
             self._task, self._queue = None, []
             self.changed.emit()
+
+
+def _outcome(task: Task, handle: Handle) -> Any:
+    try:
+        return task.run(handle)
+    except InputError as error:
+        return error
 
 
 class _Command(QUndoCommand):

@@ -5,7 +5,6 @@ The engine and the plots are imported when first needed, so that the window show
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QEvent, QSize
@@ -26,12 +25,14 @@ from surrolab.desktop_app.doorway import Doorway
 from surrolab.desktop_app.pages.start import StartPage
 from surrolab.desktop_app.shelf import Shelf
 from surrolab.desktop_app.widgets import files
-from surrolab.desktop_app.widgets.basics import Banner, column, holding
+from surrolab.desktop_app.widgets.basics import Banner, column, finish_typing, holding
 from surrolab.desktop_app.widgets.status import StatusBar
 from surrolab.desktop_app.worker import Worker
 
 if TYPE_CHECKING:
+    from surrolab.core.project.project import Project
     from surrolab.desktop_app.pages.plugins import PluginsPage
+    from surrolab.desktop_app.study import Study
     from surrolab.desktop_app.workbench import Workbench
 
 Key = QKeySequence.StandardKey
@@ -76,7 +77,7 @@ class MainWindow(QMainWindow):
     def _build_menus(self) -> None:
         def add(menu: QMenu, text: str, keys: Any, slot: Callable[[], object]) -> QAction:
             action = menu.addAction(text)
-            action.setShortcut(QKeySequence(keys))
+            action.setShortcuts(keys if isinstance(keys, Key) else [QKeySequence(keys)])
             action.triggered.connect(lambda: slot())
             return action
 
@@ -161,33 +162,42 @@ class MainWindow(QMainWindow):
     def recover(self) -> None:
         """Reopen the project that was open when the program last died."""
 
-        def reopen(path: Path) -> None:
-            self.open_project(path)
-            self.banner.tell(f"surrolab ended unexpectedly. {path.stem} is as you left it.")
+        if path := self.shelf.interrupted:
+            news = f"surrolab ended unexpectedly. {path.stem} is as you left it."
+            self.doorway.open_project(path, then=partial(self.banner.tell, news))
 
-        if self.shelf.interrupted:
-            self.doorway.with_engine(partial(reopen, self.shelf.interrupted))
-
-    def open_project(self, path: Path) -> None:
-        from surrolab.core.extension import registry
-        from surrolab.core.project.project import Project
+    def show_project(self, project: "Project") -> None:
         from surrolab.desktop_app.study import Study
-        from surrolab.desktop_app.workbench import Workbench
 
-        project = Project(path)
         try:
-            workbench = Workbench(Study(project, self.worker, self.errands, self.undo))
+            study = Study(project, self.worker, self.errands, self.undo)
+            for kind in ("table", "model"):  # a damaged project leaves the open one as it is
+                study.result(kind)
         except InputError:
             project.close()
             raise
         self.close_study()
-        self.workbench = workbench
-        workbench.study.file_wanted.connect(self.doorway.attach)
-        workbench.study.requested.connect(self.banner.hide)
+        study.catch_up()  # closing may have added to this very project
+        study.setParent(self)
+        study.file_wanted.connect(self.doorway.attach)
+        study.requested.connect(self.banner.hide)
+        self._build_workbench(study)
+
+    def _build_workbench(self, study: "Study") -> None:
+        from surrolab.core.extension import registry
+        from surrolab.desktop_app.workbench import Workbench
+
+        self._remove_workbench()
+        self.workbench = Workbench(study)
         self._show_state()
-        self.banner.tell(
-            "\n".join([*workbench.study.project.missing_plugins(), *registry.problems()])
-        )
+        self.banner.tell("\n".join([*study.project.missing_plugins(), *registry.problems()]))
+
+    def _remove_workbench(self) -> None:
+        if self.workbench:
+            self.workbench.runs.inspector.close()
+            self._stack.removeWidget(self.workbench)
+            self.workbench.deleteLater()
+            self.workbench = None
 
     def show_page(self, page: QWidget | None) -> None:
         """None is the study, or the start page if there is none."""
@@ -206,21 +216,21 @@ class MainWindow(QMainWindow):
         self.show_page(self.plugins)
 
     def _on_plugins_changed(self) -> None:
-        """The forms and the results in memory were made with the plugins as they were."""
+        """The forms were made with the plugins as they were."""
         if self.workbench:
-            self.open_project(self.workbench.study.project.path)
+            self.workbench.study.project.forget_plugins()
+            self._build_workbench(self.workbench.study)
             self.show_page(self.plugins)
 
     def close_study(self) -> None:
+        finish_typing()
         self.worker.stop()
         self.undo.clear()
         self.banner.hide()
         if self.workbench:
-            self.workbench.runs.inspector.close()
             self.workbench.study.project.close()
-            self._stack.removeWidget(self.workbench)
-            self.workbench.deleteLater()
-            self.workbench = None
+            self.workbench.study.deleteLater()
+        self._remove_workbench()
         self._show_state()
 
     def save(self) -> None:
@@ -233,13 +243,15 @@ class MainWindow(QMainWindow):
             return
         project = self.workbench.study.project
         before = project.path
+        finish_typing()
         if path := files.ask_to_save(self, "Save the project", before.name, files.PROJECTS):
             try:
                 project.save_as(path)
+                self.banner.hide()
             except InputError as error:
                 self.report(error)
             if project.path != before and self.shelf.is_unnamed(before):
-                before.unlink()
+                before.unlink(missing_ok=True)
             self._show_state()
 
     def _show_state(self) -> None:

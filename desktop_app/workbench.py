@@ -13,6 +13,7 @@ from surrolab.desktop_app.study import MAIN_JOB, Study
 from surrolab.desktop_app.widgets.basics import (
     button,
     column,
+    finish_typing,
     holding,
     label,
     named,
@@ -34,7 +35,6 @@ class Workbench(QWidget):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self.study = study
-        study.setParent(self)
         self.runs, self.model = RunsPage(study), ModelPage(study)
         self.sensitivity, self.prediction = SensitivityPage(study), PredictionPage(study)
         self._pages: list[StudyPage] = [self.runs, self.model, self.sensitivity, self.prediction]
@@ -81,6 +81,7 @@ class Workbench(QWidget):
 
     def fit(self) -> None:
         """The one button: fit, validate, and rank the inputs."""
+        finish_typing()
         for page in self._pages[:3]:
             if not page.panel.commit():
                 self.stages.setCurrentRow(self._pages.index(page))

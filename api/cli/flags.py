@@ -77,7 +77,11 @@ def read_flags(arguments: Namespace) -> list[Any]:
             if variant := declared.variants.get(value) if declared.variants else None:
                 values[declared.name] = {"name": value, **gather(variant)}
             elif name in given:
-                values[declared.name] = ";".join(value) if declared.is_list else value
+                values[declared.name] = (
+                    value
+                    if declared.type is bool
+                    else declared.meant_by(";".join(value) if declared.is_list else value)
+                )
         return values
 
     try:

@@ -1,5 +1,6 @@
 """Finds the plugins, in entry points and in the user's folder. A faulty one harms no other."""
 
+import hashlib
 import importlib.util
 import inspect
 import re
@@ -21,6 +22,7 @@ from surrolab.core.extension import KINDS
 from surrolab.core.extension.hooks import Hooks
 from surrolab.core.extension.plugin import Plugin, expect
 from surrolab.core.home import home
+from surrolab.core.options import Options
 
 BUILT_IN = "surrolab"
 
@@ -39,6 +41,7 @@ class Provider:
 
 _lock = threading.RLock()
 _providers: list[Provider] = []
+_revisions: dict[type, str] = {}
 
 
 def folder() -> Path:
@@ -61,9 +64,19 @@ def problems() -> list[str]:
     return [f"Plugin {each.name}: {text}" for each in providers() for text in each.problems]
 
 
+def revisions(options: Options) -> Iterator[str]:
+    """For each stranger's plugin in some options, a digest of its code; empty if it is missing."""
+    for _, value in options:
+        if isinstance(value, Plugin) and type(value) not in providers()[0].plugins:
+            yield _revisions.get(type(value), "")
+        elif isinstance(value, Options):
+            yield from revisions(value)
+
+
 def look_again() -> None:
     with _lock:
         _providers.clear()
+        _revisions.clear()
 
 
 def switch(name: str, *, on: bool) -> None:
@@ -107,9 +120,9 @@ def _discover() -> dict[str, list[Loader]]:
 def _import_file(file: Path) -> object:
     spec = importlib.util.spec_from_file_location(f"surrolab_plugin_{file.stem}", file)
     assert spec is not None
-    assert spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    # Not through the loader, whose cache misses an edit made within the same second.
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
     return module
 
 
@@ -130,6 +143,8 @@ def _admit(provider: Provider, load: Loader) -> None:
                 expect(not taken, f"{other.name} already has a {kind.kind} of that name.")
             if provider.name != BUILT_IN:  # ours are checked by the tests
                 plugin.parse({}).check()
+                source = Path(inspect.getfile(plugin)).read_bytes()
+                _revisions[plugin] = hashlib.sha256(source).hexdigest()[:16]
         except Exception as error:
             name = getattr(plugin, "name", None) or repr(plugin)
             provider.problems.append(f"the {kind.kind} '{name}' is refused: {_described(error)}")

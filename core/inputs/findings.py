@@ -88,9 +88,9 @@ def _about_skew(name: str, values: Array, rows: Integers) -> Iterator[Finding]:
 
 
 def _about_repeats(x: Array, y: Array, rows: Integers) -> Iterator[Finding]:
-    same_inputs = pd.DataFrame(x).duplicated().to_numpy()
-    if not same_inputs.any():
+    if any(np.diff(np.sort(column)).all() for column in x.T):  # one input tells all runs apart
         return
+    same_inputs = pd.DataFrame(x).duplicated().to_numpy()
     same_runs = pd.DataFrame(np.hstack([x, y])).duplicated().to_numpy()
     if len(copies := rows[same_runs]):
         yield Finding(

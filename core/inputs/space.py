@@ -14,7 +14,7 @@ from surrolab.core import wording
 from surrolab.core.errors import InputError
 from surrolab.core.options import OptionError, Options, whole_number
 from surrolab.core.runs.columns import key, label
-from surrolab.core.runs.text import decode, read_bytes
+from surrolab.core.runs.text import decode, opened
 
 _ABOUT_THE_SIMULATOR = ("simulator", "outputs")
 _UNSUPPORTED = ("mixtures", "constraints", "correlations")
@@ -91,7 +91,8 @@ class Space(Options):
 
 def read_space(path: str | os.PathLike[str]) -> Space:
     """Read the inputs of a study file."""
-    content = read_bytes(path)
+    with opened(path) as file:
+        content = file.read()
     try:
         return _checked(tomllib.loads(decode(content).text))
     except (tomllib.TOMLDecodeError, InputError, RecursionError) as error:

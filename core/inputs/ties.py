@@ -14,8 +14,8 @@ _RANDOM_ENOUGH = 5000  # runs; more add time, and only find ties too weak to mat
 
 def tied_groups(x: Array, categorical: Mask) -> list[list[int]]:
     """A partition of the columns of `x`, in their order."""
+    x = x[np.random.default_rng(0).choice(len(x), min(len(x), _RANDOM_ENOUGH), replace=False)]
     x = np.unique(x, axis=0)  # repeated runs are no further evidence
-    x = x[np.random.default_rng(0).permutation(len(x))[:_RANDOM_ENOUGH]]
     varying = np.flatnonzero(varies(x.min(axis=0), x.max(axis=0)))
     groups = [[column] for column in range(x.shape[1])]
     if len(varying) < 2 or len(x) < 5:

@@ -37,11 +37,8 @@ def q2(observed: Array, predicted: Array) -> float:
     observed, predicted = observed[known], predicted[known]
     if not (len(observed) and varies(observed.min(), observed.max())):
         return math.nan
-    return (
-        1
-        - (_root_mean_square(observed - predicted) / _root_mean_square(observed - observed.mean()))
-        ** 2
-    )
+    spread = _root_mean_square(observed - observed.mean())
+    return 1 - min(_root_mean_square(observed - predicted) / spread, 1e6) ** 2  # lest it overflow
 
 
 def grade(q2: float) -> Grade:

@@ -13,6 +13,7 @@ from typing import Any, Literal, Self
 
 from surrolab.core import wording
 from surrolab.core.errors import InputError
+from surrolab.core.extension import registry
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.space import Space
 from surrolab.core.options import tolerating_missing
@@ -42,7 +43,7 @@ class Task:
 
 
 class Project:
-    """Belongs to the thread that opened it. Other programs may use the file at the same time."""
+    """For one thread at a time. Other programs may use the file at the same time."""
 
     def __init__(self, path: str | os.PathLike[str], *, create: bool = False) -> None:
         if create:
@@ -50,6 +51,7 @@ class Project:
         self._store = Store(Path(path), create=create)
         self._decoded: dict[str, Any] = {}  # by origin
         self._viewed: dict[int, tuple[str | None, Any]] = {}
+        self._revisions: dict[str, str] = {}
         self._dropped: set[str] = set()  # results that are kept until closing, for an undo
         self.steps: dict[int, Step] = {}
         try:
@@ -76,11 +78,14 @@ class Project:
         self.close()
 
     def close(self) -> None:
-        if self._dropped:
+        if self._unused():
             with suppress(InputError), self.transaction():  # if it fails, only space is lost
-                for origin in self._dropped - {step.origin for step in self.steps.values()}:
-                    self._store.remove_result(origin or "")
+                for origin in self._unused():
+                    self._store.remove_result(origin)
         self._store.close()
+
+    def _unused(self) -> set[str]:
+        return self._dropped.difference(step.origin for step in self.steps.values())
 
     @property
     def path(self) -> Path:
@@ -89,7 +94,7 @@ class Project:
     def save_as(self, path: Path) -> None:
         """Go on in a copy."""
         _check_name(path)
-        if not (path.exists() and path.resolve() == self.path.resolve()):
+        if not (self._store.is_in_place and path.resolve() == self.path.resolve()):
             self._store.copy_to(path)
             self._store, old = Store(path, create=False), self._store
             old.close()
@@ -169,7 +174,9 @@ class Project:
         if step.origin is None:
             return "empty"
         upstream_is_fresh = all(self.status(read) == "fresh" for read in step.reads.values())
-        return "fresh" if upstream_is_fresh and step.origin == self._origin(id) else "stale"
+        return (
+            "fresh" if upstream_is_fresh and step.origin.startswith(self._origin(id)) else "stale"
+        )
 
     def outdated(self, *ids: int) -> list[int]:
         """The steps to run, in order, for these to be fresh."""
@@ -188,12 +195,14 @@ class Project:
         return Task(id, self._origin(id), self.options(id), upstream)
 
     def keep(self, id: int, origin: str, result: Any) -> None:
-        """Store a result, unless its step has been deleted meanwhile."""
+        """Store a result. A step that an undo has made fresh meanwhile keeps its own."""
         with self.transaction():
             if id in self.steps:
                 self._store.put_result(origin, codec.encode(result))
-                self._put({id: replace(self.steps[id], origin=origin)})
-                self._decoded[origin] = result
+                self._dropped.add(origin)
+                if self.status(id) != "fresh":
+                    self._put({id: replace(self.steps[id], origin=origin)})
+                    self._decoded[origin] = result
 
     def _origin(self, id: int) -> str:
         """Every random step has a seed, so the same origin means the same result."""
@@ -201,7 +210,19 @@ class Project:
         if issubclass(KINDS[step.kind], Imported):
             return step.origin or uuid.uuid4().hex
         upstream = {role: self._stamp(read) for role, read in step.reads.items()}
-        return _digest(step.kind, step.options, upstream)
+        return _digest(step.kind, step.options, upstream) + self._plugin_revisions(id)
+
+    def _plugin_revisions(self, id: int) -> str:
+        """A result goes stale when a stranger's plugin is edited, but not when it is missing."""
+        key = json.dumps(self.steps[id].options)
+        if key not in self._revisions:
+            revisions = list(registry.revisions(self.options(id)))
+            self._revisions[key] = "".join(revisions) if all(revisions) else ""
+        return self._revisions[key]
+
+    def forget_plugins(self) -> None:
+        """What is in memory was made with the plugins as they were."""
+        self._decoded, self._viewed, self._revisions = {}, {}, {}
 
     def _stamp(self, id: int) -> str | None:
         """What a step offers to its readers: its result, and for a table the edits to it."""
@@ -288,15 +309,15 @@ class Project:
 
     def restore(self, rows: Rows) -> None:
         """Put steps as given. One that exists keeps its result, unless a fitting one is stored."""
+
+        def with_result(step: Step | None) -> Step | None:
+            now = self.steps.get(step.id) if step else None
+            if step and now and now.reads.keys() <= {*step.reads, *_OPTIONAL_ROLES}:
+                return replace(step, origin=now.origin)
+            return step
+
         with self.transaction():
-            self._put(
-                {
-                    id: replace(step, origin=self.steps[id].origin)
-                    if step and id in self.steps
-                    else step
-                    for id, step in rows.items()
-                }
-            )
+            self._put({id: with_result(step) for id, step in rows.items()})
             while orphans := self._orphans():
                 self._put(orphans)
             for _ in range(3):  # a model, its validation, its indices

@@ -134,7 +134,9 @@ class FitStep(StepOptions):
         )
 
     def without(self, column: str) -> Self:
-        lists = {name: getattr(self, name) for name in ("outputs", "inputs", "categorical")}
+        lists = {
+            name: getattr(self, name) for name in ("outputs", "inputs", "categorical", "variances")
+        }
         kept = {
             name: tuple(each for each in lists[name] if columns.key(each) != columns.key(column))
             for name in lists
@@ -211,7 +213,9 @@ class PredictionStep(StepOptions, PredictionOptions):
     kind: ClassVar[str] = "prediction"
     result_type: ClassVar[type] = Table
 
-    def run(self, handle: Handle, model: Surrogate, cases: Table) -> Table:
+    def run(self, handle: Handle, model: Surrogate, cases: Table | None = None) -> Table:
+        if cases is None:
+            raise InputError("Choose the cases to predict.")
         return predict_table(
             model, cases.frame[cases.included].reset_index(drop=True), self, handle
         )

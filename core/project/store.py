@@ -1,6 +1,7 @@
 """The project file: one SQLite database. docs/project-file.md describes it."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -63,9 +64,12 @@ class Store:
         if not (create or path.exists()):
             raise InputError(f"There is no project {path}.")
         with self._explained():
-            self._database = sqlite3.connect(path, isolation_level=None, timeout=_PATIENCE)
+            self._database = sqlite3.connect(
+                path, isolation_level=None, timeout=_PATIENCE, check_same_thread=False
+            )
         try:
             self._check(create=create)
+            self._identity = path.stat()
         except InputError:
             self.close()
             raise
@@ -88,6 +92,11 @@ class Store:
             raise InputError(f"{self.path} was saved by a newer surrolab. Upgrade to open it.")
         if self.path.stat().st_size % self._query("PRAGMA page_size")[0][0]:
             raise InputError(_CAUSES["SQLITE_CORRUPT"].format(path=self.path))
+
+    @property
+    def is_in_place(self) -> bool:
+        """False once the file has been moved, deleted or replaced."""
+        return self.path.exists() and os.path.samestat(self._identity, self.path.stat())
 
     def close(self) -> None:
         self._database.close()

@@ -112,11 +112,16 @@ def is_categorical(column: pd.Series) -> bool:
     cells = column.head(10_000).dropna()
     if cells.dtype == object and pd.api.types.infer_dtype(cells) == "boolean":
         return True
-    distinct = pd.Series(cells.astype(str).unique())
-    numeric = int(np.count_nonzero(~np.isnan(numbers_or_nan(distinct))))
-    if numeric == len(distinct):  # "1", "2", "3" as text are levels; a long series of them is not
-        return 0 < numeric <= 20 and pd.api.types.infer_dtype(cells) == "string"
-    return numeric < len(distinct) / 2
+    counts = cells.astype(str).value_counts()
+    is_number = ~np.isnan(numbers_or_nan(counts.index.to_series()))
+    if is_number.all():  # "1", "2", "3" as text are levels; a long series of them is not
+        return 0 < len(counts) <= 20 and pd.api.types.infer_dtype(cells) == "string"
+    return not are_mostly_numbers(counts[is_number].to_numpy(), counts[~is_number].to_numpy())
+
+
+def are_mostly_numbers(numbers: np.ndarray, words: np.ndarray) -> bool:
+    """By rows or by different values. Each argument counts the rows that hold each value."""
+    return bool(numbers.sum() >= words.sum() or len(numbers) >= len(words))
 
 
 def label(value: object) -> str:

@@ -70,7 +70,7 @@ def split_definition(definition: str) -> tuple[str, str]:
 def typed_value(text: str, column: pd.Series) -> float | str:
     """What a user means by typing this in a cell of this column."""
     if columns.is_categorical(column):
-        return np.nan if columns.key(text) in cells.MISSING else text.strip()
+        return np.nan if cells.is_no_level(text) else text.strip()
     if len(cells.marks(text)) == 2 and "," in text:
         raise InputError(
             f"'{text}' may have a decimal comma or a thousands separator: use a point."

@@ -1,44 +1,83 @@
 """Puts the outputs from one file beside the inputs from another."""
 
+import numpy as np
 import pandas as pd
 
+from surrolab.core import wording
 from surrolab.core.errors import InputError
-from surrolab.core.runs.columns import match
+from surrolab.core.runs.columns import key, label, match
+from surrolab.core.runs.roles import labels_the_runs
 from surrolab.core.runs.runs import numbered
 
 
 def join(inputs: pd.DataFrame, outputs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The whole table, and the names of the columns that `outputs` added.
 
-    Rows are paired in order, or by a column of identifiers that both tables have.
+    Rows are paired by a column of identifiers that both tables have, or else in order.
     """
+    units = outputs.attrs.get("units", {}) | inputs.attrs.get("units", {})
     if list(outputs.columns) == numbered("x", outputs.shape[1]):  # it had no header
         names = ["y"] if outputs.shape[1] == 1 else numbered("y", outputs.shape[1])
         outputs = outputs.set_axis(names, axis="columns")
-    twins = {name: match(name, list(inputs.columns)) for name in outputs.columns}
-    shared = {name: twin for name, twin in twins.items() if twin}
-    for name, twin in shared.items():
-        ours, theirs = inputs[twin], outputs[name]
-        if ours.is_unique and theirs.is_unique and theirs.isin(ours).all():
-            # A run that has no results gets missing ones.
-            outputs = outputs.set_index(theirs.to_numpy()).reindex(ours.to_numpy())
-            break
-    if len(inputs) != len(outputs):
-        raise InputError(
-            f"The inputs have {len(inputs):,} rows and the outputs {len(outputs):,}, and no column "
-            "in both says which belong together."
-        )
-    units = outputs.attrs.get("units", {}) | inputs.attrs.get("units", {})
-    outputs = outputs.reset_index(drop=True)
-    for name, twin in shared.items():
-        if (differs := (outputs[name] != inputs[twin]) & outputs[name].notna()).any():
+    outputs = _in_the_order_of(inputs, outputs)
+    repeated = []
+    for name in outputs.columns:
+        if (twin := match(name, list(inputs.columns))) is None:
+            continue
+        differs = _differences(inputs[twin], outputs[name])
+        if not differs.any() or name == "row":  # each file numbers its own rows
+            repeated.append(name)
+        elif twin == name:
             raise InputError(
                 f"Both tables have a column '{name}', and they disagree in row "
                 f"{differs.argmax() + 1}. Check that they hold the same runs, or rename one."
             )
-    added = outputs.drop(columns=list(shared))
+    added = outputs.drop(columns=repeated)
     if added.columns.empty:
         raise InputError("The second table has no column that the first lacks.")
     table = pd.concat([inputs, added], axis="columns")
     table.attrs["units"] = units
     return table, list(added.columns)
+
+
+def _identifiers(column: pd.Series) -> pd.Index:
+    return pd.Index([key(label(cell)) for cell in column.tolist()])
+
+
+def _in_the_order_of(inputs: pd.DataFrame, outputs: pd.DataFrame) -> pd.DataFrame:
+    """A run that has no results gets missing ones."""
+    ours, theirs = (
+        [name for name in each.columns if labels_the_runs(each[name])] for each in (inputs, outputs)
+    )
+    shared = [
+        (twin, name) for name in outputs.columns if (twin := match(name, list(inputs.columns)))
+    ]
+    # Columns of one name are tried first, and the row numbers that pandas and R write last.
+    pairs = [*shared, *((twin, name) for twin in ours for name in theirs)]
+    for twin, name in sorted(pairs, key=lambda pair: "row" in pair):
+        wanted, given = _identifiers(inputs[twin]), _identifiers(outputs[name])
+        if not (wanted.is_unique and given.is_unique):
+            continue
+        strangers = given.difference(wanted)
+        if strangers.empty:
+            rest = outputs if (twin, name) in shared else outputs.drop(columns=name)
+            return rest.set_axis(given).reindex(wanted).reset_index(drop=True)
+        if (twin, name) in shared and twin in ours:
+            raise InputError(
+                f"The inputs have no {twin} {wording.listing(strangers)}, as the outputs do."
+            )
+    if len(inputs) != len(outputs):
+        raise InputError(
+            f"The inputs have {len(inputs):,} rows and the outputs {len(outputs):,}, and no column "
+            "in both says which belong together."
+        )
+    return outputs
+
+
+def _differences(ours: pd.Series, theirs: pd.Series) -> np.ndarray:
+    """A solver that repeats its inputs may round them."""
+    if {ours.dtype.kind, theirs.dtype.kind} <= {*"iuf"}:
+        differs = ~np.isclose(ours, theirs, rtol=1e-3, atol=1e-4 * (ours.max() - ours.min()))
+    else:
+        differs = _identifiers(ours) != _identifiers(theirs)
+    return differs & theirs.notna().to_numpy()

@@ -11,7 +11,8 @@ from surrolab.core.runs.columns import is_categorical
 from surrolab.core.runs.table import Table
 
 _COUNTER_NAME = re.compile(
-    r"(run|row|case|sample|eval|sim\w*|index|id|no?|#)[ _.#°-]*(id|no|number)?"
+    r"(run|row|case|sample|eval|sim|simulation|trial|exp|experiment|design|index|id|no|nr|n°|#)"
+    r"[ _.#-]*(id|no|nr|n°|number)?\.?"
 )
 
 

@@ -1,8 +1,10 @@
 """The bytes and the text of a user's file."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from charset_normalizer import from_bytes
 
@@ -18,12 +20,14 @@ class Text(NamedTuple):
     encoding: str
 
 
-def read_bytes(path: str | os.PathLike[str]) -> bytes:
+@contextmanager
+def opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     file = Path(path)
     try:
         if file.stat().st_size > limits.FILE_BYTES:
             raise InputError(f"{file} is larger than the limit of {limits.FILE_BYTES >> 30} GiB.")
-        return file.read_bytes()
+        with file.open("rb") as stream:
+            yield stream
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from None
 

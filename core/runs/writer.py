@@ -25,7 +25,8 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> str:
     for position, dtype in enumerate(safe.dtypes):
         if dtype.kind == "O":
             safe.isetitem(position, safe.iloc[:, position].map(_as_text).array)
-    return safe.to_csv(index=False, sep=separator, lineterminator="\n")
+    missing = "NaN" if safe.isna().all(axis=1).any() else ""  # a blank line would be skipped
+    return safe.to_csv(index=False, sep=separator, na_rep=missing, lineterminator="\n")
 
 
 class _AllDigits(float):

@@ -73,6 +73,7 @@ class ImportPage(Page):
         """`source` is a file or pasted text. A table that is not `as_runs` has no roles to set."""
         self._source, self._take, self._as_runs = source, accept, as_runs
         self._results: Path | None = None
+        self._added: list[str] = []
         self._table: Table | None = None
         self._reading: Reading | None = None
         self._problem, self._fit = "", FitStep()
@@ -116,10 +117,14 @@ class ImportPage(Page):
         else:
             before = self._reading and self._reading.frame.columns.to_list()
             self._reading, self._table, added = outcome
-            if added:
-                self._fit = FitStep().with_results(self._table, added)
-            elif before != self._table.names:
+            if before != self._reading.frame.columns.to_list():
                 self._fit = FitStep()
+            for name in {*self._added} - {*added}:
+                self._fit = self._fit.without(name)
+            if added and added != self._added:
+                fit = self._fit.model_copy(update={"outputs": (*self._fit.outputs, *added)})
+                self._fit = fit.with_results(self._table, added)
+            self._added = added
         self.schedule()
 
     def _add_results(self) -> None:

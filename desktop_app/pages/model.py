@@ -21,6 +21,7 @@ class ModelPage(StudyPage):
     def __init__(self, study: Study) -> None:
         self.overview, self.checks = Overview(), Checks(study)
         self.parameters, self.search = Parameters(), Search()
+        self._searched = study.id("model")
         views = {
             "All outputs": self.overview,
             "Validation": self.checks,
@@ -55,6 +56,7 @@ class ModelPage(StudyPage):
     def _on_started(self, kind: str) -> None:
         if kind == "model":
             self.search.history.clear()
+            self._searched = self.study.id("model")
             self.turn_to(self.search)
 
     def _on_snapshots(self, snapshots: list[Snapshot]) -> None:
@@ -75,6 +77,8 @@ class ModelPage(StudyPage):
     def refresh(self) -> None:
         study = self.study
         model, validation = study.result("model"), study.result("validation")
+        if self._searched != study.id("model"):
+            self.search.history.clear()
         outputs = model.runs.outputs if model else ()
         if validation and validation.outputs != outputs:  # it is that of an earlier fit
             validation = None

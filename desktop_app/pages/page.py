@@ -124,7 +124,8 @@ class StudyPage(Page):
     def state(self) -> str:
         if self.study.running in self.kinds:
             return "running"
-        return self.study.status(self.kinds[-1]) if self.kinds else "fresh"
+        states = ["fresh", *map(self.study.status, self.kinds)]
+        return "stale" if "stale" in states else states[-1]
 
     def complete(self, kind: str) -> None:
         """Compute a step that the user has come to see, if a command left it undone."""

@@ -54,8 +54,10 @@ class PluginsPage(QWidget):
         self.changed.emit()
 
     def _switch(self, name: str, on: bool) -> None:
-        registry.switch(name, on=on)
-        self._look_again()
+        try:
+            registry.switch(name, on=on)
+        finally:  # the box goes back if the choice could not be kept
+            self._look_again()
 
     def _refresh(self) -> None:
         providers, self.switches = registry.providers(), {}

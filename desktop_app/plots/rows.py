@@ -106,7 +106,7 @@ class Scales(_RowPlot):
     def draw(self, data: pd.DataFrame, x: str) -> None:
         self._begin(data, x, 17)
         logs = np.log10(data.reindex(columns=["value", "low", "high"]).to_numpy(float))
-        value, low, high = logs.T
+        value, low, high = logs.clip(-9, 9, out=logs).T
         places = np.arange(len(data), dtype=float)
         vague = data.reindex(columns=["status"])["status"].eq("not identified").to_numpy()
         self._known.setData(value[~vague], places[~vague])

@@ -6,12 +6,14 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -108,6 +110,12 @@ def combo(name: str, letters: int = 8) -> QComboBox:
 def tip(text: str) -> str:
     """A tooltip that wraps, and in which text stays text."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
+
+
+def finish_typing() -> None:
+    """A cell or a field keeps what was typed in it when it loses the focus."""
+    if isinstance(editor := QApplication.focusWidget(), QLineEdit):
+        editor.clearFocus()
 
 
 class Banner(QFrame):

@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLabel, QLineEdit, QWidget
 
 from surrolab.core.options import Choice, Declared, OptionError, Options
+from surrolab.core.project.steps import StepOptions
+from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets.basics import combo, label, tip
 
 Editor = QCheckBox | QComboBox | QLineEdit
@@ -34,11 +36,11 @@ class _Field:
             case QComboBox():
                 name = self.editor.currentText()
                 if not self.variants:
-                    return name
+                    return self.declared.meant_by(name)
                 return (
                     {"name": name, **_values(self.chosen)} if name in self.variants else self.absent
                 )
-        return self.editor.text().strip() or self.declared.default
+        return self.declared.meant_by(self.editor.text().strip())
 
     def show(self, value: Any) -> None:
         with QSignalBlocker(self.editor):
@@ -120,7 +122,10 @@ class Form(QObject):
             name: [self._add(each) for each in variant.declared()]
             for name, variant in declared.variants.items()
         }
-        return _Field(declared, editor, problem, layout, variants)
+        field = _Field(declared, editor, problem, layout, variants)
+        if not variants:
+            field.show(declared.default)
+        return field
 
     def commit(self, what: str = "options") -> QWidget | None:
         """Keep what was typed. If something is wrong, returns the editor that holds it."""
@@ -147,9 +152,9 @@ class Form(QObject):
             field.arrange(visible=True)
         return at_fault.editor if at_fault else None
 
-    def show(self, options: Options) -> None:
+    def show(self, options: Options, *, afresh: bool = False) -> None:
         """Only if they changed elsewhere, so that half-typed text survives a result."""
-        if options != self._options:
+        if afresh or options != self._options:
             self._options = options
             self._fill()
 
@@ -163,6 +168,23 @@ class Form(QObject):
         for field in self._fields:
             field.show(getattr(self._options, field.declared.name))
         self._mark(None)
+
+
+class StepForm(QObject):
+    """Keeps a form and the options of the shown step alike."""
+
+    def __init__(self, form: Form, study: Study, kind: str) -> None:
+        super().__init__(form)
+        self._form, self._study, self._kind, self._model = form, study, kind, study.id("model")
+        form.edited.connect(self._on_edited)
+        study.changed.connect(self._on_changed)
+
+    def _on_edited(self, options: StepOptions, what: str) -> None:
+        self._study.edit(self._kind, options, f"change {what.lower()}")
+
+    def _on_changed(self) -> None:
+        before, self._model = self._model, self._study.id("model")
+        self._form.show(self._study.options(self._kind), afresh=before != self._model)
 
 
 def _editor(declared: Declared) -> Editor:

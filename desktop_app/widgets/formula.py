@@ -25,6 +25,7 @@ class FormulaBar(QWidget):
         self.line.returnPressed.connect(lambda: self._apply(keep=True))
         self.remove.clicked.connect(lambda: self._apply(keep=False))
         self.line.textChanged.connect(self._on_typed)
+        study.changed.connect(self._offer_removal)
         self._on_typed()
 
     def recall(self, name: str) -> None:
@@ -32,9 +33,12 @@ class FormulaBar(QWidget):
             self.line.setText(f"{name} = {formula}")
 
     def _on_typed(self) -> None:
-        name = self.line.text().partition("=")[0].strip()
-        self.remove.setVisible(name in self._study.result("table").formulas)
+        self._offer_removal()
         self.problem.hide()
+
+    def _offer_removal(self) -> None:
+        name, _, formula = (part.strip() for part in self.line.text().partition("="))
+        self.remove.setVisible(bool(formula) and name in self._study.result("table").formulas)
 
     def _apply(self, *, keep: bool) -> None:
         study = self._study

@@ -19,7 +19,7 @@ from surrolab.desktop_app.widgets.basics import (
     tip,
     tool_button,
 )
-from surrolab.desktop_app.widgets.form import Form
+from surrolab.desktop_app.widgets.form import Form, StepForm
 
 
 class Panel(QWidget):
@@ -73,11 +73,7 @@ class Panel(QWidget):
             self.setTabOrder(first, second)
 
     def add_step(self, study: Study, kind: str, skip: Collection[str] = ()) -> None:
-        form = self.add_form(study.options(kind), skip)
-        form.edited.connect(
-            lambda options, what: study.edit(kind, options, f"change {what.lower()}")
-        )
-        study.changed.connect(lambda: form.show(study.options(kind)))
+        StepForm(self.add_form(study.options(kind), skip), study, kind)
 
     def add_file(self, caption: str, field: "FileField") -> None:
         self._usual.addRow(caption, field)

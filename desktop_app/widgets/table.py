@@ -184,6 +184,13 @@ class RunsView(TableView):
         super().__init__("Runs", numbered=True, digits=6)
         self.typed = self._model.typed
 
+    def takes(self, pasted: str) -> bool:
+        """One value that is pasted here goes into the current cell."""
+        cell, value = self.currentIndex(), pasted.strip()
+        is_editable = cell.isValid() and self._model.flags(cell) == _EDITABLE
+        is_for_me = self.hasFocus() and is_editable and not {"\n", "\t"} & set(value)
+        return is_for_me and self._model.setData(cell, value)
+
     def show_runs(
         self,
         table: Table,

@@ -21,6 +21,7 @@ class ProjectTree(QTreeWidget):
         super().__init__(columnCount=2)
         self._study = study
         self._listed: list[tuple[int, str, bool, bool]] = []
+        self._items: dict[int, QTreeWidgetItem] = {}
         self.setAccessibleName("Tables, models and analyses of the project")
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
@@ -63,11 +64,12 @@ class ProjectTree(QTreeWidget):
         if listed == self._listed:
             return
         at_hand = self.currentItem()
-        current: Any = at_hand.data(0, _ID) if at_hand else study.id("model")
+        current: Any = at_hand.data(0, _ID) if at_hand else None
+        new = [id for id, *_ in listed if id not in self._items and id in shown]
         with QSignalBlocker(self):
             if [each[0] for each in listed] != [each[0] for each in self._listed]:
                 self.clear()
-                self._items: dict[int, QTreeWidgetItem] = {}
+                self._items = {}
                 for id, *_ in listed:
                     parent = steps[id].reads.get("model") or steps[id].reads.get("table")
                     item = self._items[id] = QTreeWidgetItem(
@@ -76,7 +78,9 @@ class ProjectTree(QTreeWidget):
                     item.setData(0, _ID, id)
                     item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                 self.expandAll()
-                self.setCurrentItem(self._items.get(current) or self._items[listed[0][0]])
+                # After a deletion there is none, so that a second Del deletes nothing by surprise.
+                if chosen := self._items.get(new[0] if new and self._listed else current):
+                    self.setCurrentItem(chosen)
             for id, name, is_stale, is_shown in listed:
                 item, font = self._items[id], self.font()
                 font.setBold(is_shown)

@@ -214,3 +214,10 @@ def test_every_hook_is_documented_and_called(add_plugin):
         "trace.py", source.replace("correlation(self, s)", "loss(self, design, candidates, s=1)")
     )
     assert list(sl.Criterion.variants()) == ["cauchy"]
+
+
+def test_options_of_other_types_get_flags(add_plugin, surrolab, runs):
+    more = "    order: Literal[1, 2] = 1\n    cap: Literal['auto'] | int = 'auto'\n    tail:"
+    add_plugin("cauchy.py", "from typing import Literal" + CAUCHY.replace("    tail:", more))
+    surrolab(*FIT, "--kernel", "cauchy", "--order", 2, "--cap", 7, "--save", "m.surrolab")
+    assert dict(sl.load_model("m.surrolab").kernel) == {"order": 2, "cap": 7, "tail": 1}

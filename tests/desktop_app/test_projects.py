@@ -3,8 +3,10 @@ import subprocess
 import sys
 from contextlib import closing
 
+import pytest
 from PySide6.QtWidgets import QLabel, QLineEdit
 
+import surrolab as sl
 from surrolab.core.project.project import Project
 
 from support import CAUCHY, mixed_runs
@@ -82,11 +84,11 @@ def test_an_edit_that_cannot_be_saved_is_not_shown_as_made(fitted):
 
 CRASH = """
 import os, sys
-from pathlib import Path
+from surrolab.core.project.project import Project
 from PySide6.QtWidgets import QApplication
 from surrolab.desktop_app.window import MainWindow
 application, window = QApplication([]), MainWindow()
-window.open_project(Path(sys.argv[1]))
+window.show_project(Project(sys.argv[1]))
 study = window.workbench.study
 study.edit("table", study.options("table").model_copy(update={"exclude": (3, 4)}), "exclude")
 os._exit(9)
@@ -124,6 +126,7 @@ def test_a_plugin_gets_a_form_and_its_project_outlives_it(user, table, add_plugi
     add_plugin("broken.py", "import nothing_of_the_kind")
     user.fit(table, ["head"])
     user.type(user.model, "kernel", "cauchy")
+    assert user.field(user.model, "tail").text() == "1.0"
     user.type(user.model, "tail", "2.5")
     user.click(user.model.panel.button)
     user.wait()
@@ -139,6 +142,7 @@ def test_a_plugin_gets_a_form_and_its_project_outlives_it(user, table, add_plugi
         .center(),
     )
     user.click(page.back)
+    assert user.window.undo.canUndo()
     assert "The kernel 'cauchy' comes from a plugin that is not installed" in user.error
     assert user.model.headline.text() == verdict
     assert user.field(user.model, "kernel").currentText() == "cauchy (missing)"
@@ -152,3 +156,44 @@ def test_a_plugin_gets_a_form_and_its_project_outlives_it(user, table, add_plugi
     with closing(sqlite3.connect(tmp_path / "copy.surrolab")) as file:
         [(options,)] = file.execute("SELECT options FROM steps WHERE kind = 'model'")
     assert '"kernel": {"name": "cauchy", "tail": 2.5}' in options
+
+
+def test_an_edited_plugin_makes_its_models_stale(user, table, add_plugin):
+    add_plugin("cauchy.py", CAUCHY)
+    user.fit(table, ["head"])
+    user.type(user.model, "kernel", "cauchy")
+    user.click(user.model.panel.button)
+    user.wait()
+    add_plugin("cauchy.py", CAUCHY.replace("s * s", "9*s*s"))
+    with pytest.raises(sl.InputError, match="has changed since this model was fitted"):
+        sl.load_model(user.study.project.path).predict(mixed_runs(3))
+    user.click(show_plugins(user).look_again)
+    user.click(user.window.plugins.back)
+    user.click(user.update_all)
+    user.wait()
+    new = mixed_runs(20, seed=1)
+    assert sl.load_model(user.study.project.path).score(new, new["head"]) > 0.999
+
+
+def test_what_is_being_typed_is_kept_on_closing(fitted):
+    user, path = fitted, fitted.study.project.path
+    folds = user.field(user.model, "folds")
+    folds.setFocus()
+    folds.end(False)
+    user.qtbot.keyClicks(folds, "0")
+    user.press("Ctrl+W")
+    user.drop(path)
+    assert user.study.options("validation").folds == 60
+
+
+def test_one_failing_model_does_not_hold_up_the_others(fitted):
+    user = fitted
+    user.type(user.model, "trend", "fourier")
+    user.type(user.model, "harmonics", "50")
+    user.choose("model 1", "Ctrl+D")
+    assert user.tree.currentItem().text(0) == "model 1 copy"
+    user.type(user.model, "harmonics", "2")
+    user.press("Ctrl+U")
+    user.wait()
+    assert user.error.startswith("model 1: Too few runs")
+    assert user.listed[1:] == ["model 1↻", "sensitivity 1↻", "model 1 copy", "sensitivity 1 copy"]

@@ -211,3 +211,14 @@ def test_cases_that_do_not_suit_leave_the_last_predictions(fitted, table):
     fitted.drop(table)
     assert "lacks a column for 'rate'" in fitted.error
     assert fitted.study.status("prediction") == "fresh"
+
+
+def test_an_undo_during_a_fit_is_not_overtaken_by_its_result(fitted, gate):
+    user = fitted
+    user.type(user.model, "trend", "linear")
+    user.click(user.model.panel.button)
+    user.press("Ctrl+Z")
+    gate.set()
+    user.wait()
+    assert user.study.project.stale() == []
+    assert user.study.result("model").recipe.trend.name == "constant"

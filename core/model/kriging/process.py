@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from surrolab.core.arrays import Array, Integers
+from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.model.kriging import paths
 from surrolab.core.model.kriging.likelihood import Problem, Solution
@@ -15,6 +16,14 @@ from surrolab.core.model.kriging.points import Domain
 from surrolab.core.model.kriging.posterior import Posterior
 from surrolab.core.model.predictor import Forecast
 from surrolab.core.numerics import threads
+
+
+def fingerprint(problem: Problem, solution: Solution) -> Array:
+    """A few values of the kernel and the trend. With other ones, γ would give wild predictions."""
+    correlation = problem.layout.correlation(solution.parameters)
+    distances = np.broadcast_to([[0.03, 0.4, 1.7]], (max(correlation.layers, 1), 3))
+    terms = problem.trend.basis.terms(problem.sites.points.x[:2])
+    return np.append(correlation.kernel.correlation(distances.copy()), terms)
 
 
 class _Normal(NamedTuple):
@@ -36,6 +45,7 @@ class Process:
     y: Array
     variances: Array | None
     calibrated: bool
+    fingerprint: Array
     notices: tuple[str, ...]
     kind: Literal["kriging"] = "kriging"
 
@@ -46,6 +56,14 @@ class Process:
 
     @cached_property
     def posterior(self) -> Posterior:
+        now, layout = fingerprint(self.problem, self.solution), self.problem.layout
+        if now.shape != self.fingerprint.shape or not np.allclose(
+            now, self.fingerprint, 1e-9, 1e-12
+        ):
+            raise InputError(
+                f"The kernel '{layout.kernel.name}' or the trend '{self.problem.trend.basis.name}' "
+                "has changed since this model was fitted. Fit it again."
+            )
         return Posterior(self.problem, self.solution)
 
     @property

@@ -14,7 +14,7 @@ from surrolab.core.handle import Handle
 from surrolab.core.model.kriging.layout import Form, Layout
 from surrolab.core.model.kriging.likelihood import JITTERS, Estimation, Problem, Solution
 from surrolab.core.model.kriging.points import Domain
-from surrolab.core.model.kriging.process import Process
+from surrolab.core.model.kriging.process import Process, fingerprint
 from surrolab.core.model.kriging.search import Found, Optimiser, Search
 from surrolab.core.model.kriging.sites import Sites
 from surrolab.core.model.kriging.trend import Trend
@@ -153,6 +153,7 @@ class KrigingRecipe(Recipe):
             site=site,
             y=sample.y,
             variances=sample.variances,
+            fingerprint=fingerprint(found.problem, found.solution),
             calibrated=self.intervals == "calibrated",
             notices=tuple(_notices(self, sample, first, domain, found)),
         )

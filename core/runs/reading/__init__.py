@@ -4,19 +4,20 @@ import io
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from surrolab.core import limits
 from surrolab.core.errors import InputError, warn
-from surrolab.core.runs.reading.delimited import read_delimited
+from surrolab.core.runs.reading.delimited import read_long_file, read_text
 from surrolab.core.runs.reading.options import Reading, ReadOptions
 from surrolab.core.runs.runs import numbered
-from surrolab.core.runs.text import decode, read_bytes
+from surrolab.core.runs.text import decode, opened
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how a zip and an old Office file start
+_HEAD = 2**22  # bytes; enough to judge a long file by
 _ARRAY = b"\x93NUMPY"
 
 
@@ -34,20 +35,34 @@ def read(source: Path | str, options: ReadOptions | None = None) -> Reading:
     """From a file, or from text that was pasted."""
     options = options or ReadOptions()
     if isinstance(source, str):
-        return read_delimited(source, options)
-    content = read_bytes(source)
-    try:
-        if content.startswith(_ARRAY):
-            return _read_array(content)
-        if content.startswith(_WORKBOOK):
-            from surrolab.core.runs.reading.workbook import read_workbook  # seldom needed
+        return read_text(source, options)
+    with opened(source) as file:
+        try:
+            return _read_file(source, file, options)
+        except InputError as error:
+            raise InputError(f"{source.name}: {error}") from None
 
-            return read_workbook(content, options)
-        text, encoding = decode(content, options.encoding)
-        del content
-        reading = read_delimited(text, options)
-    except InputError as error:
-        raise InputError(f"{source.name}: {error}") from None
+
+def _read_file(path: Path, file: BinaryIO, options: ReadOptions) -> Reading:
+    head = file.read(_HEAD)
+    if head.startswith(_ARRAY):
+        return _read_array(head + file.read())
+    if head.startswith(_WORKBOOK):
+        from surrolab.core.runs.reading.workbook import read_workbook  # seldom needed
+
+        return read_workbook(head + file.read(), options)
+    reading = None
+    if (
+        len(head) == _HEAD
+        and file.seekable()
+        and b"\0" not in head
+        and b"\n" in head[-_HEAD // 2 :]
+    ):
+        text, encoding = decode(head[: head.rindex(b"\n")], options.encoding)
+        reading = read_long_file(path, text, options) if encoding in ("utf-8", "ascii") else None
+    if reading is None:
+        text, encoding = decode(head + file.read(), options.encoding)
+        reading = read_text(text, options)
     return replace(reading, detected=reading.detected | {"encoding": encoding})
 
 

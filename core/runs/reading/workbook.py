@@ -32,7 +32,7 @@ def read_workbook(content: bytes, options: ReadOptions) -> Reading:
         raise InputError(f"This workbook cannot be read: {error}.") from None
 
     numbered = islice(enumerate(grid), options.skip, None)
-    filled = ((at, row) for at, row in numbered if any(cell != "" for cell in row))
+    filled = ((at, row) for at, row in numbered if _is_filled(row))
     sample = dict(islice(filled, _SAMPLE_ROWS))
     if not sample:
         raise InputError(f"The sheet '{sheet}' is empty: it holds no table.")
@@ -43,7 +43,7 @@ def read_workbook(content: bytes, options: ReadOptions) -> Reading:
     typed = (cell for row in runs for cell in row if isinstance(cell, str))
     decimal = DECIMALS.get(options.decimal) or cells.decimal_mark(typed)
 
-    columns = zip(*grid[heading.first_run :], strict=True)
+    columns = zip(*filter(_is_filled, grid[heading.first_run :]), strict=True)
     body = pd.DataFrame({at: _column(column) for at, column in enumerate(columns)})
     if body.empty:
         raise InputError("The table has names, but no runs under them.")
@@ -51,13 +51,11 @@ def read_workbook(content: bytes, options: ReadOptions) -> Reading:
     if options.sheet is None and len(sheets) > 1:
         others = wording.listing(f"'{each}'" for each in sheets if each != sheet)
         notices.append(f"The sheet '{sheet}' was read. For {others}, set 'sheet'.")
-    detected = {
-        "sheet": sheet,
-        "decimal": "point" if decimal == "." else "comma",
-        "header": "yes" if heading.names else "no",
-        "skip": str(heading.start),
-    }
-    return Reading(frame, detected, notices, sheets)
+    return Reading(frame, {"sheet": sheet} | heading.detected(decimal), notices, sheets)
+
+
+def _is_filled(row: list[Any]) -> bool:
+    return any(cell != "" for cell in row)
 
 
 def _check_size(content: bytes) -> None:
@@ -89,7 +87,7 @@ def _choose(book: CalamineWorkbook, wanted: str | None) -> tuple[str, Grid]:
         return name, _grid(book, name)
     for name in names:
         grid = _grid(book, name)
-        if sum(sum(isinstance(cell, float | int) for cell in row) > 1 for row in grid[:500]) > 1:
+        if sum(any(isinstance(cell, float | int) for cell in row) for row in grid[:500]) > 2:
             return name, grid
     return names[0], _grid(book, names[0])
 

@@ -131,3 +131,22 @@ def test_findings(surrolab):
         == found["text"].to_list()
     )
     assert sl.findings(mixed_runs(), OUTPUTS).empty
+
+
+@pytest.mark.parametrize(
+    "results",
+    [
+        "id,y\n103,30\n101,10\n102,20\n",
+        ",Run No.,y\n0,102,20\n1,103,30\n2,101,10\n",
+        "N,t,y\n50.0001,1,10\n100,2,20\n200,3,30\n",
+    ],
+)
+def test_results_find_their_runs(surrolab, results):
+    Path("design.csv").write_text(",Run No.,N,T\n0,101,50,7\n1,102,100,7\n2,103,200,8\n")
+    Path("results.csv").write_text(results)
+    joined = pd.read_csv(
+        io.StringIO(surrolab("table", "design.csv", "--results", "results.csv").out)
+    )
+    assert joined[["N", "y"]].to_numpy().tolist() == [[50, 10], [100, 20], [200, 30]]
+    printed = surrolab("fit", "design.csv", "--results", "results.csv", "--leave-one-out", "--json")
+    assert json.loads(printed.out)[0]["inputs"] == ["N", "T"]

@@ -73,6 +73,7 @@ def test_i1_fortran_numbers(read):
         ("a,b\n1,5,2,5\n3,5,4,5\n", "both as separators and as decimal marks"),
         ("a;b\n1.5;2.5\n3.5;4,5\n", "Column 'b', row 2: '4,5' does not fit"),
         ('a,b\n"1,250",3\n"2,500",4\n', "decimal mark or separate thousands"),
+        ("a\ty\n" + "1\t2\n" * 150 + "1,125\t2\n", "decimal mark or separate thousands"),
         (b"\x00\x01\x02\x81\x00\x00\x00", "not a text file"),
     ],
 )
@@ -102,6 +103,10 @@ NUMBERS = {"a": [1.5, -2.0, 3.0], "b": [4.0, 5.0, 6.5]}
 @pytest.mark.parametrize(
     "content",
     [
+        "a,b\nmm,Nm\n1.5,4\n\ufeffa,b\nmm,Nm\n-2,5\n3,6.5\nSource: lab report,\n",
+        "Model,Cantilever\n\na,b\n-,-\n1.5,4\n-2,5\n3,6.5\n",
+        'TITLE = "x"\nVARIABLES = "a" "b"\nZONE I=3\n1.5 4\n-2 5\n3 6.5\nThe end\n',
+        "# a, b\n1.5 4\n-2 5\n3 6.5\n",
         "a b\n1,5 4\n-2 5\n3 6,5\n",
         "a,b\r1.5,4\r-2,5\r3,6.5\r\x1a",
         "a,b\n1.5,4\na,b\n(2.0),5\n3,6.5\n",
@@ -138,12 +143,56 @@ def test_more_ways_to_write_one_table(read, content):
         ),
         ("1,2,fail\n2,3,4\n5,6,7\n", {"x1": [1, 2, 5], "x2": [2, 3, 6], "x3": ["fail", 4, 7]}),
         ("y\n" + "".join(f"{n}.0D-01\n" for n in range(8)), {"y": [n / 10 for n in range(8)]}),
-        ("y\n" + "".join(f"{n}.5 m\n" for n in range(8)), {"y": [n + 0.5 for n in range(8)]}),
+        (
+            "y,z\n" + "".join(f"{n}.5m,1\n" for n in range(8)),
+            {"y": [n + 0.5 for n in range(8)], "z": [1] * 8},
+        ),
+        (
+            "a,b,y\n1,1,failed\n2,3,4\n3,4,5\n",
+            {"a": [1, 2, 3], "b": [1, 3, 4], "y": ["failed", 4, 5]},
+        ),
+        ("m,y\nsteel,bad\nalu,4\nsteel,5\n", {"m": ["steel", "alu", "steel"], "y": ["bad", 4, 5]}),
+        ("# a y z\n1 nan nan\n2 3 4\n5 6 7\n", {"a": [1, 2, 5], "y": ["", 3, 6], "z": ["", 4, 7]}),
+        (
+            "bolt,y\n#10,1\nM6,2\n#8,3\nM8,4\n",
+            {"bolt": ["#10", "M6", "#8", "M8"], "y": [1, 2, 3, 4]},
+        ),
+        ("a;y\n1;2\n#NV;3\n#¡VALOR!;4\n", {"a": [1, "", ""], "y": [2, 3, 4]}),
+        ("%C,%Mn\n1,2\n3,4\n", {"%C": [1, 3], "%Mn": [2, 4]}),
+        ("load case\ty\nLC 1\t2\nLC 2\t4\n", {"load case": ["LC 1", "LC 2"], "y": [2, 4]}),
+        ("a b\n1 200\n2 300\n", {"a": [1, 2], "b": [200, 300]}),
+        ("run,y\nr1,3\nr2,5\nMean,4\nMin,3\nMax,5\n", {"run": ["r1", "r2"], "y": [3, 5]}),
+        ("run,y\nnominal,4\nmin,3\nmax,5\n", {"run": ["nominal", "min", "max"], "y": [4, 3, 5]}),
+        ("Inputs,,Outputs\nm,L,y\n1,2,3\n2,3,4\n", {"m": [1, 2], "L": [2, 3], "y": [3, 4]}),
+        ("m,L,t\n1,2,3\n2,3,4\n", {"m": [1, 2], "L": [2, 3], "t": [3, 4]}),
+        ("Date,2024,\nrun,a,y\nr1,1,2\nr2,3,4\n", {"run": ["r1", "r2"], "a": [1, 3], "y": [2, 4]}),
+        ("model,error\nA,1\nB,2\n", {"model": ["A", "B"], "error": [1, 2]}),
+        (",0,1\n0,1,2\n1,4,5\n", {"row": [0, 1], "0": [1, 4], "1": [2, 5]}),
+        ("0 1\n1 2.5\n2 7.5\n", {"x1": [0, 1, 2], "x2": [1, 2.5, 7.5]}),
+        ("cost,F\n$5.00,5 kN\n$7.50,7 kN\n", {"cost": [5, 7.5], "F": [5, 7]}),
+        ("y\nNaN\n1.5\nNaN\n2.5\n", {"y": ["", 1.5, "", 2.5]}),
+        ("ion,y\nNa,1\nK,2\nNA,3\n", {"ion": ["Na", "K", ""], "y": [1, 2, 3]}),
+        ('"a" "b"\n"3" 1.5 2\n"7" 2.5 3\n', {"row": [3, 7], "a": [1.5, 2.5], "b": [2, 3]}),
         ("s,y\n+,1\n-,2\n", {"s": ["+", "-"], "y": [1, 2]}),
     ],
 )
 def test_tables_that_are_easily_misread(read, content, expected):
-    assert read(content).to_dict("list") == expected
+    assert read(content).astype(object).fillna("").to_dict("list") == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "notice"),
+    [
+        ("a;y\n0.5;1,250\n0.7;2,375\n", "'1,250' was read as 1250"),
+        ("mat,100,200\nsteel,2.5,3.5\nalu,3.5,4.5\n", "Line 1 was taken as a run"),
+        ("# a b\n# by solver\n1 2\n2 3\n", "Line 2 was taken as the header"),
+        ("Model,Beam\nL,h\n1,2\n2,3\n", "Line 2 was taken as units"),
+        ("a,b\n1,2\n#3,4\n5,6\n", "marked as comments: 1 run"),
+    ],
+)
+def test_a_guess_is_never_silent(read, content, notice):
+    with pytest.warns(sl.Notice, match=notice):
+        read(content)
 
 
 def test_options_settle_what_a_file_leaves_open(tmp_path):
@@ -250,3 +299,16 @@ def test_a_log_of_several_tables(shared_data):
     with pytest.raises(sl.InputError, match=r"more than one table.*'skip' to 22"):
         sl.read_table(path)
     assert sl.read_table(path, skip=22).shape == (49, 12)
+
+
+@pytest.mark.parametrize(
+    ("above", "last", "expected"),
+    [
+        (b"", b"1,sand,2\n\n", [1, "sand", 2]),
+        (b'Runs of the 5" pipe\n\n', b"1,sand,\n", [1, "sand", 0]),
+        (b"", b"1.0D0,bl\xe9,****\n#2,old,3", [1, "blé", 0]),
+    ],
+)
+def test_a_long_file_reads_like_a_short_one(read, above, last, expected):
+    table = read(above + b"a,soil,b\n" + b"0.123456789,clay,7.5\n" * 300_000 + last)
+    assert (len(table), table.iloc[-1].fillna(0).to_list()) == (300_001, expected)
