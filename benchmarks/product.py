@@ -119,6 +119,7 @@ def browse(table):
         [partial(bar.setValue, at) for at in range(0, bar.maximum(), bar.maximum() // 50)],
         [partial(model.setData, model.index(5, 1), "2")],
         [partial(runs.tabs.setCurrentIndex, at) for at in (1, 2, 3)],
+        [partial(runs.parallel.selected.emit, np.arange(0, 1_000_000, 10)), runs.exclude.click],
     ):
         watch = Watch()
         for action in actions:
@@ -144,7 +145,14 @@ def random_table(rows):
 
 
 def long_table(folder):
-    header("longest stall", "import", "scroll", "edit a cell", "the three plots")
+    header(
+        "longest stall",
+        "import and open",
+        "scroll",
+        "edit a cell",
+        "the three plots",
+        "exclude 100,000 runs",
+    )
     random_table(1_000_000).to_csv(folder / "long.csv", index=False)
     row("1,000,000×10", *in_a_new_process(folder / "long.csv"))
 

@@ -14,7 +14,8 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
-from surrolab.core.project.project import Project, Rows, Status, Task
+from surrolab.core.project.graph import Status
+from surrolab.core.project.project import Project, Rows, Task
 from surrolab.core.project.steps import KINDS, StepOptions
 from surrolab.desktop_app.worker import Worker
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QToolButton, QWidget
 
-from surrolab.core.project.project import LISTED
+from surrolab.core.project.graph import LISTED
 from surrolab.desktop_app.pages.model import ModelPage
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.pages.prediction import PredictionPage

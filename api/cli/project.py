@@ -5,7 +5,8 @@ from argparse import ArgumentParser, Namespace
 import pandas as pd
 
 from surrolab.cli import flags, terminal
-from surrolab.core.project.project import LISTED, Project
+from surrolab.core.project.graph import LISTED
+from surrolab.core.project.project import Project
 
 
 def declare(parser: ArgumentParser) -> None:

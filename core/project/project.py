@@ -1,31 +1,24 @@
 """A project: steps that read one another. Every change is on disk when its method returns."""
 
-import hashlib
-import itertools
-import json
 import os
-import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-from surrolab.core import wording
 from surrolab.core.errors import InputError
-from surrolab.core.extension import registry
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.space import Space
 from surrolab.core.options import tolerating_missing
 from surrolab.core.project import codec
+from surrolab.core.project.graph import Graph
 from surrolab.core.project.steps import KINDS, Imported, StepOptions, StudyStep, TableStep
 from surrolab.core.project.store import SUFFIX, Step, Store
 from surrolab.core.runs.table import Table
 
-Status = Literal["empty", "stale", "fresh"]
 Rows = dict[int, Step | None]  # steps as they are to be; None for one that is to be absent
 
-LISTED = ("table", "model", "sensitivity", "prediction")  # the other kinds are parts of these
 _OPTIONAL_ROLES = ("test", "study", "validation")
 
 
@@ -42,18 +35,17 @@ class Task:
         return self.options.run(handle, **self.upstream)
 
 
-class Project:
+class Project(Graph):
     """For one thread at a time. Other programs may use the file at the same time."""
 
     def __init__(self, path: str | os.PathLike[str], *, create: bool = False) -> None:
+        super().__init__()
         if create:
             _check_name(path)
         self._store = Store(Path(path), create=create)
         self._decoded: dict[str, Any] = {}  # by origin
         self._viewed: dict[int, tuple[str | None, Any]] = {}
-        self._revisions: dict[str, str] = {}
         self._dropped: set[str] = set()  # results that are kept until closing, for an undo
-        self.steps: dict[int, Step] = {}
         try:
             self.reload()
         except InputError:
@@ -67,7 +59,11 @@ class Project:
                 raise InputError(
                     f"{self.path} has a '{step.kind}' step: upgrade surrolab to open it."
                 )
-        self.steps = steps
+        # Those that have not changed are kept, with what has been worked out about them.
+        self.steps = {
+            id: old if (old := self.steps.get(id)) == step and old else step
+            for id, step in steps.items()
+        }
         in_use = {step.origin for step in steps.values()}
         self._decoded = {origin: each for origin, each in self._decoded.items() if origin in in_use}
 
@@ -110,13 +106,6 @@ class Project:
             with suppress(InputError):
                 self.reload()
 
-    # Finding
-
-    def latest(self, kind: str, **reads: int) -> Step | None:
-        """The newest step of a kind, among those that read the given steps."""
-        found = (step for step in reversed(self.steps.values()) if step.kind == kind)
-        return next((step for step in found if reads.items() <= step.reads.items()), None)
-
     def model(self, name: str | None = None) -> Step:
         """The newest fitted model, or the one of that name."""
         if name is not None and (step := self.named(name, ("model",))).origin:
@@ -127,23 +116,6 @@ class Project:
                 f"{self.path} holds no fitted model{f' named {name!r}' if name else ''}."
             )
         return fitted[-1]
-
-    def named(self, name: str, kinds: tuple[str, ...] = LISTED) -> Step:
-        steps = {step.name: step for step in self.steps.values() if step.kind in kinds}
-        if name not in steps:
-            what = kinds[0] if len(kinds) == 1 else "step"
-            raise InputError(f"There is no {what} '{name}'. {wording.suggestion(name, steps)}")
-        return steps[name]
-
-    def options(self, id: int) -> Any:
-        with tolerating_missing():
-            return KINDS[self.steps[id].kind].parse(self.steps[id].options)
-
-    def missing_plugins(self) -> list[str]:
-        with tolerating_missing() as missing:
-            for step in self.steps.values():
-                KINDS[step.kind].parse(step.options)
-        return list(dict.fromkeys(missing))
 
     def result(self, id: int) -> Any:
         """None if the step has never run."""
@@ -167,29 +139,6 @@ class Project:
                 ) from None
         return self._decoded[step.origin]
 
-    # Computing
-
-    def status(self, id: int) -> Status:
-        step = self.steps[id]
-        if step.origin is None:
-            return "empty"
-        upstream_is_fresh = all(self.status(read) == "fresh" for read in step.reads.values())
-        return (
-            "fresh" if upstream_is_fresh and step.origin.startswith(self._origin(id)) else "stale"
-        )
-
-    def outdated(self, *ids: int) -> list[int]:
-        """The steps to run, in order, for these to be fresh."""
-        order: list[int] = []
-        for id in ids:
-            if self.status(id) != "fresh":
-                order += [*self.outdated(*self.steps[id].reads.values()), id]
-        return list(dict.fromkeys(order))
-
-    def stale(self) -> list[int]:
-        """The steps to run, in order, for none to be stale."""
-        return self.outdated(*(id for id in self.steps if self.status(id) == "stale"))
-
     def task(self, id: int) -> Task:
         upstream = {role: self.result(read) for role, read in self.steps[id].reads.items()}
         return Task(id, self._origin(id), self.options(id), upstream)
@@ -204,33 +153,9 @@ class Project:
                     self._put({id: replace(self.steps[id], origin=origin)})
                     self._decoded[origin] = result
 
-    def _origin(self, id: int) -> str:
-        """Every random step has a seed, so the same origin means the same result."""
-        step = self.steps[id]
-        if issubclass(KINDS[step.kind], Imported):
-            return step.origin or uuid.uuid4().hex
-        upstream = {role: self._stamp(read) for role, read in step.reads.items()}
-        return _digest(step.kind, step.options, upstream) + self._plugin_revisions(id)
-
-    def _plugin_revisions(self, id: int) -> str:
-        """A result goes stale when a stranger's plugin is edited, but not when it is missing."""
-        key = json.dumps(self.steps[id].options)
-        if key not in self._revisions:
-            revisions = list(registry.revisions(self.options(id)))
-            self._revisions[key] = "".join(revisions) if all(revisions) else ""
-        return self._revisions[key]
-
     def forget_plugins(self) -> None:
         """What is in memory was made with the plugins as they were."""
-        self._decoded, self._viewed, self._revisions = {}, {}, {}
-
-    def _stamp(self, id: int) -> str | None:
-        """What a step offers to its readers: its result, and for a table the edits to it."""
-        step = self.steps[id]
-        is_imported = issubclass(KINDS[step.kind], Imported)
-        return _digest(step.origin, step.options) if is_imported else step.origin
-
-    # Changing
+        self._decoded, self._viewed, self._parsed = {}, {}, {}
 
     def add(
         self,
@@ -252,12 +177,6 @@ class Project:
         step = TableStep if isinstance(content, Table) else StudyStep
         name = Path(source).name
         return self.add(step(source=name, **edits), result=content, name=name)
-
-    def _free_name(self, wish: str | None, kind: str = "") -> str:
-        taken = {step.name for step in self.steps.values()}
-        numbered = (f"{wish or kind} {number}" for number in itertools.count(2 if wish else 1))
-        names = itertools.chain([wish] if wish else [], numbered)
-        return next(name for name in names if name not in taken)
 
     def edit(self, id: int, options: StepOptions, reads: Mapping[str, int]) -> None:
         """The step's result stays, and is stale until it is computed again."""
@@ -378,7 +297,3 @@ def _plain(options: StepOptions) -> dict[str, Any]:
 def _settings(step: Step | None) -> Step | None:
     """What a user sets, as opposed to what is computed."""
     return replace(step, origin=None) if step else None
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

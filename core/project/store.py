@@ -1,11 +1,13 @@
 """The project file: one SQLite database. docs/project-file.md describes it."""
 
+import hashlib
 import json
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +58,14 @@ class Step:
     options: dict[str, Any]
     reads: dict[str, int]  # a step's id for each role
     origin: str | None  # the key of its result, if it has one
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.kind, self.options)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 class Store:

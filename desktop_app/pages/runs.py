@@ -15,13 +15,10 @@ from surrolab.core.runs.table import Table
 from surrolab.core.runs.writer import write_table
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.pages.page import StudyPage
-from surrolab.desktop_app.plots.linked import (
-    Axis,
-    Histograms,
-    LinkedPlot,
-    ParallelCoordinates,
-    ScatterMatrix,
-)
+from surrolab.desktop_app.plots.histograms import Histograms
+from surrolab.desktop_app.plots.linked import Axis, LinkedPlot
+from surrolab.desktop_app.plots.parallel import ParallelCoordinates
+from surrolab.desktop_app.plots.scatter_matrix import ScatterMatrix
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets import files
 from surrolab.desktop_app.widgets.basics import button, column, holding, named, styled

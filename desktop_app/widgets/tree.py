@@ -7,7 +7,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from surrolab.core.project.project import LISTED, Project
+from surrolab.core.project.graph import LISTED
+from surrolab.core.project.project import Project
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets.basics import tip
 

@@ -69,7 +69,9 @@ def is_no_level(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return is_no_level(cell) or bool(_NO_NUMBER.fullmatch(cell.strip().lower()))
+    text = cell.strip()
+    is_element = text in ("Na", "Nd")
+    return is_no_level(text) or (bool(_NO_NUMBER.fullmatch(text.lower())) and not is_element)
 
 
 def is_failure(cell: str) -> bool:

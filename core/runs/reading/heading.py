@@ -116,10 +116,12 @@ def _ending_with(named: Sequence[int], rows: Rows, shape: "_Shape") -> Heading:
 
 def _with_units(at: int, rows: Rows) -> Heading:
     units = [re.sub(r"^[\[(](.*)[\])]$", r"\1", cell).strip() for cell in rows[at + 1]]
-    could_be_names = all(unit.isalpha() for unit in rows[at + 1]) and not _repeats(units)
+    is_doubtful = "1" in rows[at + 1] or (
+        all(map(str.isalpha, rows[at + 1])) and not _repeats(units)
+    )
     doubt = f"Line {at + 2} was taken as units. If it holds the names, set 'skip' to {at + 1}."
     plain = ["" if unit in ("-", "--", "1") else unit for unit in units]
-    return Heading(at, at + 2, rows[at], plain, (doubt,) if could_be_names else ())
+    return Heading(at, at + 2, rows[at], plain, (doubt,) if is_doubtful else ())
 
 
 def _repeats(row: Row) -> bool:
@@ -199,4 +201,5 @@ class _Shape:
         """pandas heads unnamed columns 0, 1, 2…, after an empty corner if it writes an index."""
         numbers = row[1:] if not row[0] else row
         is_count = len(numbers) > 1 and numbers == [str(at) for at in range(len(numbers))]
-        return is_count and (not row[0] or self.is_scale(row))
+        has_fractions = not all(cell.isdecimal() for later in self._later for cell in later)
+        return is_count and (not row[0] or (len(row) > 2 and has_fractions))
