@@ -1,6 +1,6 @@
 """Kriging beside its peers: time to fit and to predict, error, and memory.
 
-    python benchmarks/kriging.py [--seed N] [--part default|products|memory]
+    python benchmarks/kriging.py [--seed N] [--part default|seeds|products|memory]
 
 Each tool runs in its own process. A peer gets the better of one thread and all threads, and one
 whose error is over three times the best sets no time. Errors under 2e-4 count as equal.
@@ -24,6 +24,7 @@ from timing import best_time, describe_machine, geometric_mean, header, row
 EQUAL = 2e-4
 PATIENCE = 150  # seconds for one tool on one case
 TIMES = ("fit", "predict", "with sd")
+PEERS = [("scikit_learn", {}), ("libkriging", {}), ("gpboost", {})]
 POWER = {"name": "power-exponential", "power": 1.9}
 # A case, our options, and the peers that have that kernel.
 PRODUCTS = [
@@ -106,11 +107,10 @@ def name(case):
 
 
 def default(seed):
-    others = [("scikit_learn", {}), ("libkriging", {}), ("gpboost", {})]
     header("seconds / error", "surrolab", "scikit-learn", "libKriging", "GPBoost", *TIMES, "error")
     every = []
     for case in CASES:
-        cells, gains, error = compare(case, {}, others, seed)
+        cells, gains, error = compare(case, {}, PEERS, seed)
         every.append([*gains, error])
         row(name(case), *cells, *(f"{gain:.1f}×" for gain in gains), f"{error:.2f}")
     for label, cases in (("first five", every[:5]), ("all", every)):
@@ -121,6 +121,15 @@ def default(seed):
             *(f"{each:.1f}×" for each in gains),
             f"{error:.2f}",
         )
+
+
+def seeds(seed):
+    """Small cases vary with the sample, since it decides which peers fail."""
+    header("other samples", "seed", *TIMES, "error")
+    for case in ("borehole", "g-function"):
+        for other in range(seed + 1, seed + 4):
+            _, gains, error = compare(case, {}, PEERS, other)
+            row(name(case), other, *(f"{gain:.1f}×" for gain in gains), f"{error:.2f}")
 
 
 def products(seed):
@@ -143,7 +152,7 @@ def memory(seed):
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (default, products, memory)}
+    parts = {each.__name__: each for each in (default, seeds, products, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--part", choices=parts)

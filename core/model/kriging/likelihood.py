@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.linalg.lapack import dtrtrs
 
 from surrolab.core.arrays import Array
 from surrolab.core.model.kriging.layout import Layout
@@ -96,9 +97,11 @@ class Likelihood:
         criterion += self._penalty.value
 
         # Q = R⁻¹ − H'H
-        solved = lapack.solve(cholesky, np.vstack([orthonormal, residual]), transposed=True)
+        solved = lapack.solve(
+            cholesky, np.concatenate([orthonormal, residual[None]]), transposed=True
+        )
         self._h, gamma = solved[:-1], solved[-1]
-        beta = np.linalg.solve(triangle, explained)
+        beta = dtrtrs(triangle, explained)[0]
         self.factors = Factors(cholesky, orthonormal, triangle)
         self.solution = Solution(parameters, float(criterion), variance, jitter, beta, gamma)
         return float(criterion) if math.isfinite(criterion) else math.inf
@@ -116,8 +119,8 @@ class Likelihood:
 
         products, traces = self.matrix.derivatives(gamma[None], weights)
         nugget = tau * sites.noise
-        products = np.vstack([problem.layout.tie(products[:, 0]), nugget * gamma])
-        traces = np.append(problem.layout.tie(traces), nugget @ weights.diagonal())
+        products = np.concatenate([problem.layout.tie(products[:, 0]), (nugget * gamma)[None]])
+        traces = np.concatenate([problem.layout.tie(traces), nugget[None] @ weights.diagonal()])
         fit = products @ gamma / variance
         curvature = products @ lapack.multiply(weights, products).T / variance
 

@@ -1,5 +1,6 @@
 """The best linear unbiased predictor and its error, on the engine's scale."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -81,5 +82,7 @@ class Posterior:
 
     def _in_batches(self, work: Callable[[slice], None], points: int) -> None:
         size = max(_BLOCK // len(self.problem.sites), _LEAST_BATCH)
+        if points > size:  # even shares, so that no core waits for another at the end
+            size = math.ceil(points / (threads.CORES * math.ceil(points / size / threads.CORES)))
         with threads.blas():
             threads.side_by_side(work, threads.slices(points, size))

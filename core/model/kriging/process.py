@@ -21,9 +21,9 @@ from surrolab.core.numerics import threads
 def fingerprint(problem: Problem, solution: Solution) -> Array:
     """A few values of the kernel and the trend. With other ones, γ would give wild predictions."""
     correlation = problem.layout.correlation(solution.parameters)
-    distances = np.broadcast_to([[0.03, 0.4, 1.7]], (max(correlation.layers, 1), 3))
+    distances = np.array([[0.03, 0.4, 1.7]] * max(correlation.layers, 1))
     terms = problem.trend.basis.terms(problem.sites.points.x[:2])
-    return np.append(correlation.kernel.correlation(distances.copy()), terms)
+    return np.append(correlation.kernel.correlation(distances), terms)
 
 
 class _Normal(NamedTuple):

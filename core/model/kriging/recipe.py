@@ -105,7 +105,7 @@ class KrigingRecipe(Recipe):
         domain = Domain.covering(sample.inputs, sample.x)
         first = first_alike(sample.x[:, np.append(domain.numeric, domain.categorical)])
         _check_runs(sample, first, exact=exact)
-        site = np.unique(first, return_inverse=True)[1]
+        site = (np.cumsum(first == np.arange(len(first))) - 1)[first]
 
         centre = float(sample.y.mean())
         peak = np.abs(sample.y - centre).max()  # divided out first, lest the squares overflow
