@@ -161,7 +161,6 @@ class MainWindow(QMainWindow):
 
     def recover(self) -> None:
         """Reopen the project that was open when the program last died."""
-
         if path := self.shelf.interrupted:
             news = f"surrolab ended unexpectedly. {path.stem} is as you left it."
             self.doorway.open_project(path, then=partial(self.banner.tell, news))
@@ -189,6 +188,7 @@ class MainWindow(QMainWindow):
 
         self._remove_workbench()
         self.workbench = Workbench(study)
+        self.show_page(None)
         self._show_state()
         self.banner.tell("\n".join([*study.project.missing_plugins(), *registry.problems()]))
 
@@ -231,6 +231,7 @@ class MainWindow(QMainWindow):
             self.workbench.study.project.close()
             self.workbench.study.deleteLater()
         self._remove_workbench()
+        self.show_page(None)
         self._show_state()
 
     def save(self) -> None:
@@ -257,7 +258,6 @@ class MainWindow(QMainWindow):
     def _show_state(self) -> None:
         for action in self._needing_a_study:
             action.setEnabled(self.workbench is not None)
-        self.show_page(None)
         self.shelf.note_open(self.workbench.study.project.path if self.workbench else None)
         if not self.workbench:
             self.start_page.list_recent(self.shelf)

@@ -61,8 +61,7 @@ class Project(Graph):
                 )
         # Those that have not changed are kept, with what has been worked out about them.
         self.steps = {
-            id: old if (old := self.steps.get(id)) == step and old else step
-            for id, step in steps.items()
+            id: self.steps[id] if self.steps.get(id) == step else step for id, step in steps.items()
         }
         in_use = {step.origin for step in steps.values()}
         self._decoded = {origin: each for origin, each in self._decoded.items() if origin in in_use}

@@ -80,7 +80,7 @@ class ProjectTree(QTreeWidget):
                     item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                 self.expandAll()
                 # After a deletion there is none, so that a second Del deletes nothing by surprise.
-                if chosen := self._items.get(new[0] if new and self._listed else current):
+                if chosen := self._items.get(new[0] if new and self.hasFocus() else current):
                     self.setCurrentItem(chosen)
             for id, name, is_stale, is_shown in listed:
                 item, font = self._items[id], self.font()

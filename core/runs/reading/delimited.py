@@ -24,9 +24,10 @@ from surrolab.core.runs.reading.options import SEPARATORS, Reading, ReadOptions
 def read_text(text: str, options: ReadOptions) -> Reading:
     dialect = detect(text, options)
     content, notices = text[dialect.start :].encode(), list[str]()
-    limits.check_table(content.count(b"\n") or content.count(b"\r"), dialect.columns)
+    breaks, separators = _count(io.BytesIO(content), dialect)
+    limits.check_table(breaks or content.count(b"\r"), dialect.columns)
     body = _with_pandas(io.BytesIO(content), dialect)
-    if body is None or not _is_regular(body, text, io.BytesIO(content), dialect):
+    if body is None or not _is_regular(body, text, separators, dialect):
         lines = "\n".join(_checked_lines(text, dialect, notices))
         body = _with_pandas(io.BytesIO(lines.encode()), dialect)
     if body is None:
@@ -39,16 +40,15 @@ def read_long_file(path: Path, head: str, options: ReadOptions) -> Reading | Non
     dialect = detect(head, options)
     above = head[: dialect.start]
     with path.open("rb") as file:
-        breaks = _count(file, "\n")
+        breaks, separators = _count(file, dialect)
         file.seek(-64, io.SEEK_END)
         tail = file.read()
-        lines = breaks + 1 - tail[len(tail.rstrip()) :].count(b"\n") - above.count("\n")
-        limits.check_table(lines, dialect.columns)
-        body = _with_pandas(path, dialect, skip=above.count("\n"))
-        file.seek(0)
-        others = above.count(dialect.separator)
-        if body is None or len(body) != lines or not _is_regular(body, head, file, dialect, others):
-            return None
+    lines = breaks + 1 - tail[len(tail.rstrip()) :].count(b"\n") - above.count("\n")
+    limits.check_table(lines, dialect.columns)
+    body = _with_pandas(path, dialect, skip=above.count("\n"))
+    separators -= above.count(dialect.separator)
+    if body is None or len(body) != lines or not _is_regular(body, head, separators, dialect):
+        return None
     return _reading(body, dialect, [])
 
 
@@ -78,17 +78,17 @@ def _with_pandas(source: BinaryIO | Path, dialect: Dialect, skip: int = 0) -> pd
         return None
 
 
-def _count(file: BinaryIO, character: str) -> int:
-    blocks = iter(lambda: file.read(2**19), b"")
-    return sum(
-        int(np.count_nonzero(np.frombuffer(each, np.uint8) == ord(character))) for each in blocks
-    )
+def _count(file: BinaryIO, dialect: Dialect) -> tuple[int, int]:
+    """The line breaks and the separators."""
+    breaks = separators = 0
+    while len(block := np.frombuffer(file.read(2**18), np.uint8)):
+        breaks += int(np.count_nonzero(block == ord("\n")))
+        separators += int(np.count_nonzero(block == ord(dialect.separator)))
+    return breaks, separators
 
 
-def _is_regular(
-    body: pd.DataFrame, text: str, file: BinaryIO, dialect: Dialect, others: int = 0
-) -> bool:
-    """`others` counts the separators in `file` that stand above the runs."""
+def _is_regular(body: pd.DataFrame, text: str, separators: int, dialect: Dialect) -> bool:
+    """`separators` counts those among the runs."""
     # Given too long a first line, pandas makes an index of its first cells.
     if len(split(next(records(text, dialect.start))[1], dialect.separator)) > dialect.columns:
         return False
@@ -101,8 +101,7 @@ def _is_regular(
         return True
     if body[gaps].isna().all(axis=1).any():  # a blank row, or else a run with no values
         return False
-    expected = others + len(body) * (dialect.width - 1)
-    return dialect.separator != SPACES and _count(file, dialect.separator) == expected
+    return dialect.separator != SPACES and separators == len(body) * (dialect.width - 1)
 
 
 def _checked_lines(text: str, dialect: Dialect, notices: list[str]) -> Iterator[str]:

@@ -19,10 +19,8 @@ _SAMPLE_CHARACTERS = 60_000
 _RECORD = re.compile(
     r'((?:[^"\r\n]++|(?<![^,;|\t \r\n])"(?:[^"]++|"")*+"(?![^,;|\t \r\n])|")*+)(?:\r\n?|\n|\Z)'
 )
-_COMMENT = re.compile(
-    rf"\s*(?!(?:{cells.ERROR_VALUE}|#+)[,;\t]|(?:{cells.ERROR_VALUE})\s*$)(?:#+|%+|//|!)", re.I
-)
-_BLANK = re.compile(r'[\s,;|"\x1a]*|[\s|+=:`-]*(?:---|===|```)[\s|+=:`-]*\w*|(?:ZONE|TITLE) .*=.*')
+_COMMENT = re.compile(rf"\s*(?!#+[,;\t]|(?:{cells.ERROR_VALUE})(?:[,;|\s]|$))(?:#+|%+|//|!)", re.I)
+_BLANK = re.compile(r'[\s,;|"\x1a]*|(?=.*(?:---|===))[\s|+=:-]*|```\w*|(?:ZONE|TITLE) .*=.*')
 _UNCUT = re.compile(r"[-+\d.eEdD]*[,;|\s][-+\d.eEdD,;|\s]*")  # numbers with a separator left in
 _NAMES_FOLLOW = re.compile(
     r"\s*(?:column[_ ]?names|columns|variables|fields)\s*[:=]", re.IGNORECASE
