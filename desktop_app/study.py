@@ -62,8 +62,8 @@ class Study(QObject):
     def show(self, id: int) -> None:
         step = self.project.steps[id]
         self._chosen[step.kind] = id
-        if parent := step.reads.get("model") or step.reads.get("table"):
-            self.show(parent)
+        if step.parent:
+            self.show(step.parent)
         else:
             self.changed.emit()
 
@@ -172,8 +172,8 @@ class Study(QObject):
     def put(self, kind: str, options: StepOptions, **reads: int | None) -> None:
         """Inside `changing`. A role that is given None is no longer read."""
         step = self._made(kind)
-        every = self.project.steps[step].reads | reads
         before = self.project.steps[step].reads
+        every = before | reads
         self.project.edit(step, options, {role: read for role, read in every.items() if read})
         self._discard(before[role] for role in reads.keys() & before.keys())
 

@@ -29,9 +29,9 @@ def run(arguments: Namespace) -> None:
     if arguments.findings:
         _print_findings(table, arguments.findings)
     elif arguments.output:
-        write_table(table.frame[table.included], arguments.output)
+        write_table(table.kept, arguments.output)
     else:
-        sys.stdout.write(to_csv(table.frame[table.included]))
+        sys.stdout.write(to_csv(table.kept))
 
 
 def _print_findings(table: Table, outputs: str) -> None:

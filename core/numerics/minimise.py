@@ -58,9 +58,8 @@ def _damped_step(gradient: Array, curvature: Array, reach: Array, free: np.ndarr
     """Where the curvature vanishes, this damping gives each coordinate a step of its reach."""
     system = curvature * (free & free[:, None])
     system.flat[:: len(free) + 1] += np.abs(gradient) / reach + 1e-12
-    step = dgesv(system, -gradient * free)[
-        2
-    ]  # a quarter of numpy's overhead, which small fits feel
+    # LAPACK's own solver has a quarter of numpy's overhead, which small fits feel.
+    step = dgesv(system, -gradient * free)[2]
     return step / max(1, np.abs(step / reach).max())
 
 

@@ -216,9 +216,7 @@ class PredictionStep(StepOptions, PredictionOptions):
     def run(self, handle: Handle, model: Surrogate, cases: Table | None = None) -> Table:
         if cases is None:
             raise InputError("Choose the cases to predict.")
-        return predict_table(
-            model, cases.frame[cases.included].reset_index(drop=True), self, handle
-        )
+        return predict_table(model, cases.kept.reset_index(drop=True), self, handle)
 
 
 KINDS: Mapping[str, Any] = {

@@ -59,6 +59,11 @@ class Step:
     reads: dict[str, int]  # a step's id for each role
     origin: str | None  # the key of its result, if it has one
 
+    @property
+    def parent(self) -> int | None:
+        """The model of an analysis, or the table of a model."""
+        return self.reads.get("model") or self.reads.get("table")
+
     @cached_property
     def digest(self) -> str:
         return digest(self.kind, self.options)
@@ -161,8 +166,8 @@ class Store:
 
     def put_result(self, origin: str, result: Encoded) -> None:
         with self.transaction():
-            self._query("INSERT OR REPLACE INTO results VALUES (?, ?)", origin, result.tree)
-            self._query("DELETE FROM arrays WHERE origin = ?", origin)
+            self.remove_result(origin)
+            self._query("INSERT INTO results VALUES (?, ?)", origin, result.tree)
             for position, blob in enumerate(result.blobs):
                 self._query("INSERT INTO arrays VALUES (?, ?, ?)", origin, position, blob)
 

@@ -46,16 +46,17 @@ class Edits(Options):
         for name in changed:
             frame[name] = _edited(frame[name], [edit for edit in self.cells if edit.column == name])
         sources: dict[str, tuple[str, ...]] = {}
+        formulas: dict[str, str] = {}
         for name, formula in map(split_definition, self.derive):
             if columns.match(name, list(frame.columns)):
                 raise InputError(f"There is already a column '{name}'.")
+            formulas[name] = formula
             frame[name], used = evaluate(formula, frame)
             sources[name] = (*used, *(deeper for each in used for deeper in sources.get(each, ())))
             sources[name] = tuple(dict.fromkeys(sources[name]))
         kept = {column.name: column for column in table.columns}
         kept |= {name: Column.of(name, frame[name]) for name in (*changed, *sources)}
         excluded = tuple(sorted({row - 1 for row in self.exclude}))
-        formulas = dict(map(split_definition, self.derive))
         return Table(tuple(kept.values()), table.units, table.notices, excluded, formulas, sources)
 
 

@@ -55,11 +55,16 @@ class Table:
         return frame
 
     @property
+    def kept(self) -> pd.DataFrame:
+        """The table without its excluded rows."""
+        return self.frame[self.included]
+
+    @property
     def active(self) -> pd.DataFrame:
         """The table with its excluded rows blank, so that the others keep their numbers."""
         if not self.excluded:
             return self.frame
-        kept = self.frame[self.included]
+        kept = self.kept
         has_truths = kept.select_dtypes(bool).columns
         return kept.astype(dict.fromkeys(has_truths, object)).reindex(self.frame.index)
 

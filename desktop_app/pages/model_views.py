@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from surrolab.core.analysis.parameters import readable
@@ -16,7 +16,7 @@ from surrolab.desktop_app import theme
 from surrolab.desktop_app.plots.points import Curve, Scatter
 from surrolab.desktop_app.plots.rows import Bars, Scales
 from surrolab.desktop_app.study import Study
-from surrolab.desktop_app.widgets.basics import combo
+from surrolab.desktop_app.widgets.basics import combo, refill
 from surrolab.desktop_app.widgets.table import TableView
 
 _LENGTH_AXIS = "length scale ÷ range of the input"
@@ -109,12 +109,7 @@ class Checks(QWidget):
             data, observed, predicted, missed, intervals, "outside its 95% interval"
         )
 
-        choices = ["prediction", *(each.name for each in validation.runs.inputs)]
-        with QSignalBlocker(self.against):
-            chosen = self.against.currentText()
-            self.against.clear()
-            self.against.addItems(choices)
-            self.against.setCurrentText(chosen)
+        refill(self.against, ["prediction", *validation.runs.input_names])
         data, x = runs.assign(**{"observed − predicted": held.residuals}), predicted
         levels: tuple[str, ...] = ()
         if (at := self.against.currentIndex() - 1) >= 0:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
@@ -16,6 +16,7 @@ from surrolab.desktop_app.widgets.basics import (
     holding,
     label,
     named,
+    refill,
     row,
     tip,
 )
@@ -93,11 +94,7 @@ class Page(QWidget):
     def offer_outputs(self, names: Sequence[str], *, visible: bool = True) -> str:
         """Fill the list of outputs, and return the one that is chosen."""
         if list(names) != [self.outputs.itemText(at) for at in range(self.outputs.count())]:
-            with QSignalBlocker(self.outputs):
-                chosen = self.outputs.currentText()
-                self.outputs.clear()
-                self.outputs.addItems(list(names))
-                self.outputs.setCurrentText(chosen)
+            refill(self.outputs, names)
         self.outputs.setToolTip(tip(self.outputs.currentText()))
         self.outputs.setVisible(visible and len(names) > 1)
         return self.outputs.currentText()

@@ -118,9 +118,7 @@ class RunsPage(StudyPage):
     def _export(self) -> None:
         if path := files.ask_to_save(self, "Export the runs", "runs.csv", files.WRITTEN):
             table = self.study.result("table")
-            self.study.errands.start(
-                "Writing", lambda _: write_table(table.frame[table.included], path)
-            )
+            self.study.errands.start("Writing", lambda _: write_table(table.kept, path))
 
     def _show_finding(self, item: QListWidgetItem) -> None:
         if not self._found:

@@ -23,9 +23,8 @@ class ScatterMatrix(LinkedPlot):
 
     def _pixels(self, row: int, column: int) -> tuple[Array, Array]:
         box = self.box(row, column)
-        return box.left() + self._places[column] * box.width(), box.bottom() - self._places[
-            row
-        ] * box.height()
+        x, y = self._places[column], self._places[row]
+        return box.left() + x * box.width(), box.bottom() - y * box.height()
 
     def _paint(self, painter: QPainter) -> None:
         for row, axis in enumerate(self._axes):

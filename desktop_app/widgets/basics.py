@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -105,6 +105,15 @@ def combo(name: str, letters: int = 8) -> QComboBox:
     made = named(QComboBox(minimumContentsLength=letters), name)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return made
+
+
+def refill(box: QComboBox, items: Sequence[str]) -> None:
+    """Silently, and keeping the choice if it is still there."""
+    with QSignalBlocker(box):
+        chosen = box.currentText()
+        box.clear()
+        box.addItems(list(items))
+        box.setCurrentText(chosen)
 
 
 def tip(text: str) -> str:

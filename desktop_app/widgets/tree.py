@@ -72,7 +72,7 @@ class ProjectTree(QTreeWidget):
                 self.clear()
                 self._items = {}
                 for id, *_ in listed:
-                    parent = steps[id].reads.get("model") or steps[id].reads.get("table")
+                    parent = steps[id].parent
                     item = self._items[id] = QTreeWidgetItem(
                         self._items[parent] if parent else self
                     )
