@@ -8,16 +8,19 @@ if TYPE_CHECKING:
     from surrolab.core.extension import Basis, Criterion, Index, Kernel, Shape, Subject, hookimpl
     from surrolab.core.handle import Handle
     from surrolab.core.inputs.space import read_space
-    from surrolab.core.model.estimator import Kriging
+    from surrolab.core.model.estimator import Auto, Boosting, Kriging, Linear, Marrel2005
     from surrolab.core.options import option
     from surrolab.core.runs.reading import read_table
     from surrolab.core.runs.writer import write_table
     from surrolab.functions import (
+        choices,
+        compare,
         findings,
         load_model,
         parameters,
         save_model,
         sensitivity,
+        suspects,
         validate,
     )
 
@@ -27,25 +30,41 @@ _HOMES = {
     "core.extension": ["Basis", "Criterion", "Index", "Kernel", "Shape", "Subject", "hookimpl"],
     "core.handle": ["Handle"],
     "core.inputs.space": ["read_space"],
-    "core.model.estimator": ["Kriging"],
+    "core.model.estimator": ["Auto", "Boosting", "Kriging", "Linear", "Marrel2005"],
     "core.options": ["option"],
     "core.runs.reading": ["read_table"],
     "core.runs.writer": ["write_table"],
-    "functions": ["findings", "load_model", "parameters", "save_model", "sensitivity", "validate"],
+    "functions": [
+        "choices",
+        "compare",
+        "findings",
+        "load_model",
+        "parameters",
+        "save_model",
+        "sensitivity",
+        "suspects",
+        "validate",
+    ],
 }
 
 __all__ = [
+    "Auto",
     "Basis",
+    "Boosting",
     "Criterion",
     "Handle",
     "Index",
     "InputError",
     "Kernel",
     "Kriging",
+    "Linear",
+    "Marrel2005",
     "Notice",
     "Shape",
     "Stopped",
     "Subject",
+    "choices",
+    "compare",
     "findings",
     "hookimpl",
     "load_model",
@@ -55,6 +74,7 @@ __all__ = [
     "read_table",
     "save_model",
     "sensitivity",
+    "suspects",
     "validate",
     "write_table",
 ]

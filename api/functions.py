@@ -1,23 +1,33 @@
 """The functions of the Python API: thin fronts on the steps that the window and commands run."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from surrolab.core.analysis.choices import choice_table
 from surrolab.core.analysis.sensitivity import of_function
 from surrolab.core.errors import InputError, warn
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.findings import Finding, look_over
 from surrolab.core.inputs.space import Space
 from surrolab.core.model import validation
+from surrolab.core.model.comparison import trial
 from surrolab.core.model.estimator import Estimator, OutputShape
+from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.options import whole_number
 from surrolab.core.project.project import Project
-from surrolab.core.project.steps import FitStep, ParametersStep, SensitivityStep
+from surrolab.core.project.steps import (
+    ComparisonStep,
+    FitStep,
+    ParametersStep,
+    SensitivityStep,
+    SuspectsStep,
+)
 from surrolab.core.runs import columns
 from surrolab.core.runs.runs import Runs
 from surrolab.core.runs.table import Table
@@ -35,6 +45,13 @@ class Check:
     low: Any = field(repr=False)
     high: Any = field(repr=False)
     scores: pd.DataFrame = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Compared:
+    scores: pd.DataFrame  # a row for each output and model
+    learning: pd.DataFrame  # of each output's best model, against the number of runs
+    verdicts: dict[str, str]  # by output
 
 
 def validate(
@@ -77,6 +94,42 @@ def validate(
     )
     mean, _, low, high = (shape.give(part, runs.outputs, X) for part in result.forecasts)
     return Check(q2, rmse, coverage, verdict, mean, low, high, scores)
+
+
+def compare(
+    X: Any,
+    y: Any,
+    models: Any = None,
+    folds: Any = 6,
+    *,
+    learning_curve: bool = True,
+    seed: int = 0,
+    handle: Handle | None = None,
+) -> Compared:
+    """Score several models on the same folds: by default linear, boosting, kriging and auto.
+
+    `models` is a list of names or of models, or a dict that gives each a label of your own.
+    """
+    options = ComparisonStep.parse({"learning_curve": learning_curve, "seed": seed})
+    if isinstance(models, Mapping):
+        recipes = {str(label): _recipe(each) for label, each in models.items()}
+    else:
+        given = [models] if isinstance(models, str | Estimator) else models
+        recipes = trial.labelled(options.recipes() if given is None else list(map(_recipe, given)))
+    runs = Runs.of(X, y)
+    result = trial.compare(recipes, runs, folds, options, handle or Handle())
+    warn([*runs.notices, *result.notices])
+    return Compared(result.scores, result.learning, result.verdicts())
+
+
+def suspects(model: Estimator, *, handle: Handle | None = None) -> pd.DataFrame:
+    """The runs that disagree with all the others, with the evidence. Row 1 is the first run."""
+    return _shown(SuspectsStep().run(handle or Handle(), _estimator(model).fitted()))
+
+
+def choices(model: Estimator) -> pd.DataFrame:
+    """What Auto tried, with the weights; or the ranked inputs of a selection, with their Q²."""
+    return choice_table(_estimator(model).fitted())
 
 
 def sensitivity(
@@ -156,11 +209,13 @@ def load_model(project: str | os.PathLike[str], name: str | None = None) -> Esti
         return Estimator.wrapping(opened.result(opened.model(name).id))
 
 
+def _recipe(model: Any) -> Recipe:
+    return Recipe.choose(model) if isinstance(model, str) else _estimator(model).recipe()
+
+
 def _estimator(model: Any) -> Estimator:
     if not isinstance(model, Estimator):
-        raise InputError(
-            f"Expected a surrolab model such as Kriging(), not {type(model).__name__}."
-        )
+        raise InputError(f"Expected a surrolab model such as Auto(), not {type(model).__name__}.")
     return model
 
 

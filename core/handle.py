@@ -28,6 +28,7 @@ class Handle:
         self._lock = threading.Lock()
         self._stopping = False
         self._halts: list[None] = []
+        self._outer: Handle | None = None
 
     def begin(self, activity: str, total: int) -> None:
         """Start an activity that has `total` parts."""
@@ -46,6 +47,12 @@ class Handle:
         if self._on_snapshot:
             self._on_snapshot(snapshot())
 
+    def unwatched(self) -> "Handle":
+        """For inner work: it stops with this one, and its progress and snapshots go nowhere."""
+        inner = Handle()
+        inner._outer = self
+        return inner
+
     def stop(self) -> None:
         self._stopping = True
 
@@ -62,3 +69,5 @@ class Handle:
         """Raise `Stopped` once `stop` has been called."""
         if self._stopping or self._halts:
             raise Stopped
+        if self._outer:
+            self._outer.check()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from surrolab.cli.flags import flag, walk
+from surrolab.cli.flags import flag, meaning, shared
 from surrolab.core.extension import KINDS
 from surrolab.core.project import steps
 from surrolab.core.runs.edits import Edits
@@ -12,9 +12,10 @@ PAGE = Path(__file__).with_name("reference.md")
 SECTIONS = {
     "Reading (`surrolab table`, `fit`, `predict`, `sl.read_table`)": ReadOptions,
     "Editing (`surrolab table`, `fit`)": Edits,
-    "Fitting (`surrolab fit`, `sl.Kriging`)": steps.FitStep,
+    "Fitting (`surrolab fit`, `sl.Auto`, `sl.Kriging`…)": steps.FitStep,
     "Validation (`surrolab fit`, `sl.validate`)": steps.ValidationStep,
     "Parameters (`surrolab fit --parameters`, `sl.parameters`)": steps.ParametersStep,
+    "Comparison (`surrolab compare`, `sl.compare`)": steps.ComparisonStep,
     "Sensitivity (`surrolab sensitivity`, `sl.sensitivity`)": steps.SensitivityStep,
     "Prediction (`surrolab predict`)": steps.PredictionStep,
 }
@@ -25,12 +26,13 @@ def lines():
     yield "Made by `python docs/make_reference.py`. In Python, a flag's dashes are underscores."
     for title, step in SECTIONS.items():
         yield f"\n## {title}\n\n| Flag | In the window | Default | Meaning |\n|---|---|---|---|"
-        for _, option, owner in walk(step):
+        for places in shared(step):
+            option = places[0].declared
             default = "" if option.default in (None, ()) else f"`{option.default}`"
-            meaning = f"With `{owner}`. {option.help}" if owner else option.help
+            text = meaning(places, "`")
             if len(option.choices) > 1:
-                meaning += " " + ", ".join(f"`{each}`" for each in option.choices) + "."
-            yield f"| `{flag(option.name)}` | {option.label} | {default} | {meaning} |"
+                text += " " + ", ".join(f"`{each}`" for each in option.choices) + "."
+            yield f"| `{flag(option.name)}` | {option.label} | {default} | {text} |"
     yield "\n## Built-in plugins\n\n| Kind | Name | Description |\n|---|---|---|"
     for kind in KINDS:
         for name, plugin in kind.variants().items():

@@ -12,6 +12,7 @@ from surrolab.core.errors import InputError
 
 COMMANDS = {
     "fit": "Fit and validate a model of the outputs in a table of runs.",
+    "compare": "Score several kinds of model on the same folds.",
     "predict": "Predict new cases with a project's model.",
     "sensitivity": "Rank the inputs of a project's model.",
     "table": "Print a table as it was understood, as plain CSV.",

@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> None:
 def _analyse_here(*, explain: bool) -> None:
     # Imported late, so that the window need not wait for the engine.
     from surrolab.cli import fit, sensitivity, terminal
-    from surrolab.core.project.steps import FitStep, SensitivityStep, ValidationStep
+    from surrolab.core.project.steps import FitStep, SensitivityStep, SuspectsStep, ValidationStep
     from surrolab.core.runs.reading import read_table
     from surrolab.core.runs.table import Table
 
@@ -34,7 +34,8 @@ def _analyse_here(*, explain: bool) -> None:
     with terminal.progress() as handle:
         surrogate = FitStep(outputs=PLUME.outputs).run(handle, Table.of(read_table(PLUME.table)))
         validation = ValidationStep().run(handle, surrogate)
+        suspects = SuspectsStep().run(handle, surrogate)
         indices = SensitivityStep().run(handle, surrogate)
-    fit.report(surrogate, validation, None, as_json=False)
+    fit.report(surrogate, validation, suspects, None, as_json=False)
     terminal.say()
     sensitivity.report(indices, as_json=False)

@@ -5,18 +5,18 @@ from argparse import ArgumentParser, Namespace
 import pandas as pd
 
 from surrolab.cli import flags, tables, terminal
+from surrolab.cli.intake import Intake
 from surrolab.core import wording
+from surrolab.core.analysis import choices, extremes
 from surrolab.core.analysis.parameters import readable
-from surrolab.core.errors import InputError
-from surrolab.core.extension import registry
-from surrolab.core.inputs.space import read_space
 from surrolab.core.model.scores import score_table
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation
-from surrolab.core.project.project import Project, check_target
+from surrolab.core.project.project import Project
 from surrolab.core.project.steps import (
     FitStep,
     ParametersStep,
+    SuspectsStep,
     ValidationStep,
 )
 from surrolab.core.runs.edits import Edits
@@ -25,71 +25,58 @@ from surrolab.core.runs.table import Table
 
 
 def declare(parser: ArgumentParser) -> None:
-    tables.add_runs(parser)
-    parser.add_argument("--study", metavar="STUDY.toml", help="the inputs' bounds and levels")
+    Intake.declare(parser)
     parser.add_argument("--test", metavar="TABLE", help="validate on these runs, not by folds")
-    parser.add_argument("--save", metavar="PROJECT", help="add the model to this .surrolab file")
-    parser.add_argument("--name", help="the model's name in the project")
     parser.add_argument(
-        "--parameters", action="store_true", help="also show what the model learned"
+        "--parameters", action="store_true", help="also show what the model tried and learned"
     )
     flags.add_json(parser)
     flags.add_flags(parser, FitStep, ValidationStep, ParametersStep, ReadOptions, Edits)
 
 
 def run(arguments: Namespace) -> None:
-    terminal.notify(registry.problems())
     fit, validate, weigh, reading, edits = flags.read_flags(arguments)
-    if arguments.save:
-        check_target(arguments.save)
-    elif arguments.name:
-        raise InputError("--name only applies with --save.")
-    table, results = tables.load_runs(arguments.table, arguments.results, reading)
-    edited = edits.applied_to(table)
-    if results:
-        fit = fit.with_results(edited, results, has_study=bool(arguments.study))
-    study = read_space(arguments.study) if arguments.study else None
+    intake = Intake(arguments, fit, reading, edits)
     test = tables.load(arguments.test, reading) if arguments.test else None
 
     with terminal.progress() as handle:
-        surrogate = fit.run(handle, edited, study)
+        surrogate = intake.fit.run(handle, intake.edited, intake.study)
         validation = validate.run(handle, surrogate, test)
+        suspects = SuspectsStep().run(handle, surrogate)
         parameters = weigh.run(handle, surrogate) if arguments.parameters else None
 
-    def save(project: Project) -> int:
-        reads = {"table": project.add_file(arguments.table, table, **dict(edits))}
-        if study:
-            reads["study"] = project.add_file(arguments.study, study)
-        model = project.add(fit, reads, surrogate, arguments.name)
+    def add_analyses(project: Project, model: int) -> None:
         tested = {"test": project.add_file(arguments.test, test)} if test else {}
         project.add(validate, {"model": model, **tested}, validation)
+        project.add(SuspectsStep(), {"model": model}, suspects)
         project.add(weigh, {"model": model}, parameters)
-        return model
 
     try:  # saved first, as the reader of a pipe may leave; and reported even if the disk is full
-        if arguments.save:
-            with Project(arguments.save, create=True) as project, project.transaction():
-                model = save(project)
-            terminal.notify([f"Saved '{project.steps[model].name}' in {project.path}."], prefix="")
+        intake.save(surrogate, add_analyses)
     finally:
-        report(surrogate, validation, parameters, as_json=arguments.json)
+        report(surrogate, validation, suspects, parameters, as_json=arguments.json)
 
 
 def report(
-    surrogate: Surrogate, validation: Validation, parameters: Table | None, *, as_json: bool
+    surrogate: Surrogate,
+    validation: Validation,
+    suspects: Table,
+    parameters: Table | None,
+    *,
+    as_json: bool,
 ) -> None:
     runs, scores = surrogate.runs, validation.scores()
-    terminal.notify([*surrogate.notices, *validation.notices])
+    terminal.notify([*surrogate.notices, *validation.notices, *suspects.notices])
     if as_json:
         scores.insert(1, "model", surrogate.recipe.name)
-        scores["details"] = [each.description for each in surrogate.predictors]
+        scores["details"] = list(surrogate.descriptions.values())
         scores["validation"] = validation.scheme
         scores["left_out"] = (~runs.usable).sum(axis=0)
         scores["inputs"] = pd.Series([runs.input_names] * len(scores))
+        scores["suspects"] = terminal.nested(suspects.frame, runs.outputs)
         if parameters:
-            learned = parameters.frame.set_index("output")
-            by_output = [learned[learned.index == name].to_dict("records") for name in runs.outputs]
-            scores["parameters"] = pd.Series(by_output)
+            scores["parameters"] = terminal.nested(parameters.frame, runs.outputs)
+            scores["choices"] = terminal.nested(choices.choice_table(surrogate), runs.outputs)
         terminal.print_json(scores)
         return
 
@@ -101,6 +88,18 @@ def report(
     terminal.say()
     for sentence in validation.summary():
         terminal.say(sentence)
-    if parameters:
+    terminal.say()
+    for output, description in surrogate.descriptions.items():
+        terminal.say(f"{output}: {description}")
+    if not suspects.frame.empty:
         terminal.say()
-        terminal.print_table(readable(parameters.frame))
+        terminal.say(extremes.finding(suspects.frame, surrogate.recipe, "--robust"))
+        terminal.print_table(extremes.readable(suspects.frame))
+    if parameters:
+        for table in (
+            choices.readable(choices.choice_table(surrogate)),
+            readable(parameters.frame),
+        ):
+            if not table.empty:
+                terminal.say()
+                terminal.print_table(table)

@@ -4,11 +4,10 @@ from argparse import SUPPRESS, ArgumentError, ArgumentParser, BooleanOptionalAct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from surrolab.core import wording
 from surrolab.core.errors import InputError
+from surrolab.core.extension.plugin import Plugin
+from surrolab.core.model.predictor import Recipe
 from surrolab.core.options import Declared, OptionError, Options
-
-_SHARED = "seed"  # one flag for all the options of this name
 
 
 def flag(name: str) -> str:
@@ -26,36 +25,51 @@ def walk(options: type[Options], condition: str = "") -> Iterator[Place]:
     for declared in options.declared():
         yield Place(options, declared, condition)
         for name, variant in declared.variants.items():
-            is_default = name == declared.default
-            yield from walk(variant, condition if is_default else f"{flag(declared.name)} {name}")
+            yield from walk(variant, f"{flag(declared.name)} {name}")
+
+
+def shared(*steps: type[Options]) -> list[list[Place]]:
+    """The places of each option. Those that are declared alike, such as seeds, are one option."""
+    alike: dict[tuple[str, str], list[Place]] = {}
+    for place in (each for step in steps for each in walk(step)):
+        alike.setdefault((place.declared.name, place.declared.help), []).append(place)
+    return list(alike.values())
+
+
+def meaning(places: list[Place], quote: str = "") -> str:
+    """An option's help, and where it applies."""
+    conditions = [each.condition for each in places]
+    if not all(conditions):
+        return places[0].declared.help
+    return f"With {_either(conditions, quote)}. {places[0].declared.help}"
+
+
+def _either(conditions: list[str], quote: str = "") -> str:
+    return " or ".join(f"{quote}{each}{quote}" for each in dict.fromkeys(conditions))
 
 
 def add_flags(parser: ArgumentParser, *steps: type[Options]) -> None:
     """Call it last. A plugin's option whose flag is taken gets the plugin's name in front."""
     usual, expert = parser.add_argument_group("settings"), parser.add_argument_group("for experts")
-    places = sorted(
-        (each for step in steps for each in walk(step)), key=lambda each: bool(each.condition)
-    )
     flags: dict[tuple[type[Options], str], str] = {}
-    for owner, declared, condition in places:
-        name = flag(declared.name)
-        if declared.name != _SHARED or name not in flags.values():
-            group = expert if declared.expert or condition else usual
-            try:
-                group.add_argument(name, dest=name, **_described(declared, condition))
-            except ArgumentError:
-                name = flag(f"{getattr(owner, 'name', '')}-{declared.name}")
-                group.add_argument(name, dest=name, **_described(declared, condition))
-        flags[owner, declared.name] = name
+    for places in sorted(shared(*steps), key=lambda each: issubclass(each[0].owner, Plugin)):
+        owner, declared, _ = places[0]
+        name, group = flag(declared.name), expert if declared.expert else usual
+        try:
+            group.add_argument(name, dest=name, **_described(declared, meaning(places)))
+        except ArgumentError:
+            name = flag(f"{getattr(owner, 'name', '')}-{declared.name}")
+            group.add_argument(name, dest=name, **_described(declared, meaning(places)))
+        flags |= {(each.owner, declared.name): name for each in places}
     parser.set_defaults(steps=steps, flags=flags)
 
 
-def _described(declared: Declared, condition: str) -> dict[str, Any]:
-    text = f"With {condition}. {declared.help}" if condition else declared.help
+def _described(declared: Declared, text: str) -> dict[str, Any]:
     if declared.choices:
         text += f" One of: {', '.join(declared.choices)}."
     if declared.default not in (None, ()) and declared.type is not bool:
-        text += f" Default: {declared.default}."
+        default = ",".join(declared.default) if declared.is_list else declared.default
+        text += f" Default: {default}."
     kind: dict[str, Any] = {"metavar": "N" if declared.type is int else declared.name.upper()}
     if declared.type is bool:
         kind = {"action": BooleanOptionalAction if declared.default else "store_true"}
@@ -69,11 +83,23 @@ def read_flags(arguments: Namespace) -> list[Any]:
     given, flags = vars(arguments), arguments.flags
     used: dict[str, str] = {}
 
+    def implied(declared: Declared) -> Any:
+        """--kernel alone means --model kriging: the alternative that takes most of the flags."""
+
+        def taken(name: str) -> int:
+            places = walk(declared.variants[name])
+            return len(given.keys() & {flags[each.owner, each.declared.name] for each in places})
+
+        is_model = declared.type is Recipe
+        return (
+            max([declared.default, *declared.variants], key=taken) if is_model else declared.default
+        )
+
     def gather(options: type[Options]) -> dict[str, Any]:
         values: dict[str, Any] = {}
         for declared in options.declared():
             used[name := flags[options, declared.name]] = declared.name
-            value = given.get(name, declared.default)
+            value = given[name] if name in given else implied(declared)
             if variant := declared.variants.get(value) if declared.variants else None:
                 values[declared.name] = {"name": value, **gather(variant)}
             elif name in given:
@@ -94,7 +120,7 @@ def read_flags(arguments: Namespace) -> list[Any]:
         conditions = [
             each.condition for each in places if flags[each.owner, each.declared.name] == name
         ]
-        raise InputError(f"{name} only applies with {wording.listing(conditions)}.")
+        raise InputError(f"{name} only applies with {_either(conditions)}.")
     return parsed
 
 

@@ -52,6 +52,12 @@ def print_json(table: pd.DataFrame) -> None:
     print(json.dumps(_plain(table.to_dict("records")), indent=2, ensure_ascii=False))
 
 
+def nested(table: pd.DataFrame, outputs: Iterable[str]) -> pd.Series:
+    """For each output, its rows as a list of records."""
+    rows = table.set_index("output")
+    return pd.Series([rows[rows.index == name].to_dict("records") for name in outputs])
+
+
 def _plain(value: object) -> object:
     """pandas's own JSON rounds numbers, and Python's writes NaN, which is not JSON."""
     if isinstance(value, list):

@@ -4,8 +4,11 @@ import pandas as pd
 
 from surrolab.core import wording
 from surrolab.core.handle import Handle
+from surrolab.core.model.auto.ensemble import Ensemble
+from surrolab.core.model.guarded import Guarded
 from surrolab.core.model.kriging.inference import Estimate, Method, estimates
 from surrolab.core.model.kriging.process import Process
+from surrolab.core.model.regression import Regression
 from surrolab.core.model.surrogate import Surrogate, for_each
 from surrolab.core.options import Options, option
 from surrolab.core.runs.table import Table
@@ -24,9 +27,18 @@ class ParameterOptions(Options):
 def parameter_table(surrogate: Surrogate, options: ParameterOptions, handle: Handle) -> Table:
     def rows_of(output: int) -> list[tuple[object, ...]]:
         predictor, name = surrogate.predictors[output], surrogate.runs.outputs[output]
-        if not isinstance(predictor, Process):
-            return []
-        return [(name, *each) for each in estimates(predictor, options.information, 0.95, handle)]
+        if isinstance(predictor, Guarded):
+            predictor = predictor.inner
+        found: list[Estimate] = []
+        if isinstance(predictor, Process):
+            found = estimates(predictor, options.information, 0.95, handle)
+        elif isinstance(predictor, Ensemble):
+            # Of the heaviest member. Its other parameters are not in the units of the output.
+            every = estimates(predictor.members[0].process, options.information, 0.95, handle)
+            found = [each for each in every if each.kind not in ("trend", "deviation")]
+        elif isinstance(predictor, Regression):
+            found = list(predictor.estimates(0.95))
+        return [(name, *each) for each in found]
 
     outputs = range(len(surrogate.predictors))
     handle.begin("Weighing the parameters", len(outputs))

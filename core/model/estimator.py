@@ -11,8 +11,11 @@ from surrolab.core import wording
 from surrolab.core.arrays import Array, Mask
 from surrolab.core.errors import InputError, warn
 from surrolab.core.handle import Handle
-from surrolab.core.model.kriging.recipe import KrigingRecipe
+from surrolab.core.model.auto.recipe import AutoRecipe
+from surrolab.core.model.boosting import BoostingRecipe
+from surrolab.core.model.kriging.recipe import KrigingRecipe, Marrel2005Recipe
 from surrolab.core.model.predictor import Recipe
+from surrolab.core.model.regression import LinearRecipe
 from surrolab.core.model.scores import q2
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.options import whole_number
@@ -87,7 +90,7 @@ class Estimator:
     def _adopt(self, surrogate: Surrogate, shape: "OutputShape") -> None:
         self.surrogate_, self._shape = surrogate, shape
         self.n_features_in_ = len(surrogate.runs.inputs)
-        self.notices_ = surrogate.notices
+        self.notices_, self.descriptions_ = surrogate.notices, surrogate.descriptions
         vars(self).pop("feature_names_in_", None)
         if surrogate.runs.is_named:
             self.feature_names_in_ = np.array(surrogate.runs.input_names, dtype=object)
@@ -182,3 +185,31 @@ class Kriging(Estimator):
     """
 
     recipe_type = KrigingRecipe
+
+
+class Auto(Estimator):
+    """Chooses the inputs, transforms, kernels and trends, and combines the best models.
+
+    `exact=True` reproduces the runs of a deterministic code. After `fit`, `descriptions_` says
+    what was chosen.
+    """
+
+    recipe_type = AutoRecipe
+
+
+class Marrel2005(Estimator):
+    """Kriging with the settings and the nested selection of Marrel (2005)."""
+
+    recipe_type = Marrel2005Recipe
+
+
+class Linear(Estimator):
+    """Linear regression, with a term for each level of a categorical input."""
+
+    recipe_type = LinearRecipe
+
+
+class Boosting(Estimator):
+    """Boosted regression trees."""
+
+    recipe_type = BoostingRecipe

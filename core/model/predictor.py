@@ -3,14 +3,18 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from surrolab.core.arrays import Array
+from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
-from surrolab.core.options import Choice
+from surrolab.core.options import Choice, option
 from surrolab.core.runs.runs import Sample
+
+HOPELESS = 0.7  # a leave-one-out error (1 − Q²)
+NO_BETTER = "the model predicts hardly better than the mean."
 
 
 class Forecast(NamedTuple):
@@ -18,6 +22,26 @@ class Forecast(NamedTuple):
     sd: Array
     low: Array
     high: Array
+
+
+@dataclass(frozen=True)
+class Scale:
+    """An output's mean and standard deviation."""
+
+    centre: float
+    unit: float
+
+    @classmethod
+    def of(cls, y: Array) -> Self:
+        centre = float(y.mean())
+        peak = np.abs(y - centre).max() or 1.0  # divided out first, lest the squares overflow
+        return cls(centre, float(peak * ((y - centre) / peak).std()) or 1.0)
+
+    def forward(self, y: Array) -> Array:
+        return (y - self.centre) / self.unit
+
+    def back(self, standard: Array) -> Array:
+        return self.centre + self.unit * standard
 
 
 class Predictor(Protocol):
@@ -50,13 +74,34 @@ class Recipe(Choice):
 
     @classmethod
     def variants(cls) -> Mapping[str, Any]:
-        from surrolab.core.model.kriging.recipe import KrigingRecipe  # it imports this module
+        from surrolab.core.model.catalogue import RECIPES  # which import this module
 
-        return {recipe.name: recipe for recipe in (KrigingRecipe,)}
+        return {recipe.name: recipe for recipe in RECIPES}
 
     @abstractmethod
     def fit(self, sample: Sample, handle: Handle) -> Predictor:
         """Fit an output that varies."""
+
+
+def exact_option() -> Any:
+    return option(
+        False,
+        "Pass through the runs",
+        "For a deterministic code: reproduce every run exactly instead of estimating noise.",
+    )
+
+
+def robust_option() -> Any:
+    return option(
+        False,
+        "Down-weight suspicious runs",
+        "Give no weight to runs that disagree with all the others. They still count in the scores.",
+    )
+
+
+def refuse_known_noise(recipe: Recipe, sample: Sample) -> None:
+    if sample.variances is not None:
+        raise InputError(f"The {recipe.name} model takes no known noise variances.")
 
 
 @dataclass(frozen=True)
@@ -67,7 +112,7 @@ class Constant:
     runs: int
     kind: Literal["constant"] = "constant"
 
-    description: ClassVar[str] = "constant"
+    description: ClassVar[str] = "A constant."
 
     @property
     def notices(self) -> tuple[str, ...]:

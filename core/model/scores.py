@@ -17,14 +17,15 @@ from surrolab.core.model.predictor import Forecast
 from surrolab.core.runs.columns import varies
 
 LEVEL = 0.95
+_FEW = 3
 
 Grade = Literal["Excellent", "Good", "Fair", "Poor", "Unusable", "Undefined"]
 
 _LEAST_Q2: dict[Grade, float] = {"Excellent": 0.99, "Good": 0.9, "Fair": 0.7, "Poor": 0.3}
 ADVICE: dict[Grade, str] = {
     "Fair": "Enough to rank the inputs; more runs would sharpen its predictions.",
-    "Poor": "Read it as a rough guide. More runs, fewer inputs, or the logarithm of a skewed "
-    "output would help.",
+    "Poor": "Read it as a rough guide. Compare models to see whether another one, or more "
+    "runs, would help.",
     "Unusable": "Hardly better than the mean: check that no input is missing, and add runs.",
     "Undefined": "An output that does not vary has no Q².",
 }
@@ -133,7 +134,41 @@ class HeldOut:
         sentences = [f"{name}: {found} on runs that it has not seen.", self._about_intervals()]
         if len(self.rows) < 20:
             sentences.append(f"With only {len(self.rows)} runs, these scores are uncertain.")
+        sentences += filter(None, [self.about_deciding_runs()])
         return " ".join([*sentences, ADVICE.get(name, "")]).strip()
+
+    def deciding_runs(self) -> tuple[Integers, float, str] | None:
+        """The few that carry much of the variance, or else of an error that costs a grade."""
+        n = len(self.rows)
+        if n < 20 or not self.is_scored:
+            return None
+        # Half as much again as three runs of a normal sample carry, and never under 40%.
+        notable = min(max(9 * math.log(n) / n, 0.4), 0.9)
+        for deviations, whole in (
+            (self.observed - self.observed.mean(), "variance"),
+            (self.residuals, "error"),
+        ):
+            few = np.sort(np.argsort(-np.abs(deviations))[:_FEW])
+            if size := math.hypot(*deviations.tolist()):
+                share = float(np.square(deviations[few] / size).sum())
+                matters = whole == "variance" or grade(self._q2_without(few)) != grade(self.q2)
+                if share > notable and matters:
+                    return few, share, whole
+        return None
+
+    def about_deciding_runs(self) -> str:
+        if not (found := self.deciding_runs()):
+            return ""
+        few, share, whole = found
+        rest = self._q2_without(few)
+        score = "undefined" if math.isnan(rest) else q2_text(rest)
+        return (
+            f"A few runs decide Q²: {wording.rows(self.rows[few])} carry {share:.0%} of the "
+            f"{whole}, and on the others it is {score}."
+        )
+
+    def _q2_without(self, runs: Integers) -> float:
+        return q2(np.delete(self.observed, runs), np.delete(self.forecast.mean, runs))
 
     @property
     def is_overconfident(self) -> bool:

@@ -3,19 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Annotated, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
-from pydantic import Discriminator
 
 from surrolab.core import wording
 from surrolab.core.arrays import Array, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.extension.plugin import blaming
 from surrolab.core.handle import Handle
-from surrolab.core.model.kriging.process import Process
+from surrolab.core.model.catalogue import AnyPredictor
+from surrolab.core.model.guarded import Guarded
 from surrolab.core.model.predictor import Constant, Forecast, Predictor, Recipe
+from surrolab.core.model.suspects import find_suspects
 from surrolab.core.numerics import threads
 from surrolab.core.options import Chosen
 from surrolab.core.runs import columns
@@ -24,10 +25,6 @@ from surrolab.core.runs.runs import Runs, Sample, as_table, gaps, has_names
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-# Smaller fits mostly wait for the GIL. Larger ones are better served by BLAS's own threads,
-# which need the memory of one fit only.
-_SIDE_BY_SIDE = range(120, 3000)
 
 
 def for_each(
@@ -41,7 +38,7 @@ def for_each(
         handle.advance()
         return result
 
-    most = len(items) if len(runs.x) in _SIDE_BY_SIDE else 1
+    most = len(items) if len(runs.x) in threads.WORTH_A_THREAD else 1
     return threads.side_by_side(counted, items, most=most, handle=handle)
 
 
@@ -51,7 +48,16 @@ def fit_output(recipe: Recipe, sample: Sample, handle: Handle) -> Predictor:
         raise InputError(f"Too few runs: '{sample.output}' has {usable}, and a model needs 3.")
     if not columns.varies(sample.y.min(), sample.y.max()):
         return Constant(float(np.median(sample.y)), len(sample.y))
-    return recipe.fit(sample, handle)
+    if not columns.varies(*_range(sample.x)).any():
+        raise InputError(f"No input varies over the runs of '{sample.output}'.")
+    if not getattr(recipe, "robust", False):
+        return recipe.fit(sample, handle)
+    suspects = tuple(find_suspects(sample, handle))
+    is_trusted = ~np.isin(sample.rows, [each.row for each in suspects])
+    plain: Any = fit_output(
+        recipe.model_copy(update={"robust": False}), sample.part(is_trusted), handle
+    )
+    return Guarded(plain, sample.part(~is_trusted), is_trusted, suspects) if suspects else plain
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ class Surrogate:
 
     recipe: Chosen[Recipe]
     runs: Runs
-    predictors: tuple[Annotated[Process | Constant, Discriminator("kind")], ...]
+    predictors: tuple[AnyPredictor, ...]
 
     @classmethod
     def fit(cls, recipe: Recipe, runs: Runs, handle: Handle) -> Self:
@@ -79,6 +85,12 @@ class Surrogate:
         named = zip(self.runs.outputs, self.predictors, strict=True)
         own = ((output, notice) for output, predictor in named for notice in predictor.notices)
         return [*self.runs.notices, *wording.by_output(own)]
+
+    @property
+    def descriptions(self) -> dict[str, str]:
+        """What each output's model is made of."""
+        named = zip(self.runs.outputs, self.predictors, strict=True)
+        return {output: predictor.description for output, predictor in named}
 
     def encode(self, data: Any) -> Array:
         """New cases as a matrix of inputs: by name from a table, by position from an array."""

@@ -12,10 +12,10 @@ from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
-from surrolab.core.model.predictor import Forecast, Recipe
+from surrolab.core.model.predictor import Forecast, Predictor, Recipe
 from surrolab.core.model.scores import ADVICE, LEVEL, Grade, HeldOut, grade
 from surrolab.core.model.surrogate import Surrogate, fit_output, for_each
-from surrolab.core.options import whole_number
+from surrolab.core.options import option, whole_number
 from surrolab.core.runs.columns import first_near
 from surrolab.core.runs.runs import Runs, outputs_like
 
@@ -28,6 +28,7 @@ class Validation:
     runs: Runs  # those that were predicted
     forecasts: Array  # the four parts of a `Forecast` × rows × outputs
     notices: tuple[str, ...] = ()
+    fold: Integers | None = None  # of each row, if the scheme has folds
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -60,7 +61,15 @@ class Validation:
                 )
         if narrow := [name for name, each in held.items() if each.is_overconfident]:
             sentences.append(f"The intervals are too narrow for {wording.listing(narrow)}.")
+        if few := [name for name, each in held.items() if each.deciding_runs()]:
+            sentences.append(f"A few runs decide Q² for {wording.listing(few)}.")
         return sentences
+
+
+def folds_option() -> Any:
+    return option(
+        6, "Folds", "Hold out this many parts of the runs in turn, and refit without each.", ge=2
+    )
 
 
 def by_folds(
@@ -68,29 +77,25 @@ def by_folds(
 ) -> tuple[Validation, list[str]]:
     """Refit everything without each fold. `folds` is a count, or a label for each row.
 
-    Also gives the notices on which all the fits agreed.
+    Publishes the validation so far after each fit. Also gives the notices on which all agreed.
     """
-    is_count = isinstance(folds, int | np.integer)
-    fold = _dealt(runs, folds, seed) if is_count else _labelled(runs, folds)
-    forecasts = np.full((4, *runs.y.shape), np.nan)
-    usable = runs.usable
-    tasks = [
-        (at, each) for at in range(len(runs.outputs)) for each in np.unique(fold[usable[:, at]])
-    ]
+    fold = deal(runs, folds, seed)
+    scheme = scheme_of(runs, fold)
+    forecasts, tasks = np.full((4, *runs.y.shape), np.nan), fold_tasks(runs, fold)
+    quiet = handle.unwatched()
 
-    def predict_fold(task: tuple[int, int]) -> tuple[str, ...]:
+    def predict(task: tuple[int, int]) -> tuple[str, ...]:
         output, held = task[0], fold == task[1]
         try:
-            predictor = fit_output(recipe, runs.without(held).sample(output), handle)
+            predictor = fit_output(recipe, runs.without(held).sample(output), quiet)
         except InputError as error:
             raise InputError(f"Cannot validate, as one fold must be held out. {error}") from None
-        rows = np.flatnonzero(held & usable[:, output])
-        noise = True if runs.variances is None else runs.variances[rows, output]
-        forecasts[:, rows, output] = predictor.forecast(runs.x[rows], LEVEL, noise)
+        predict_held_out(predictor, runs, output, held, forecasts)
+        handle.publish(lambda: Validation(scheme, runs, forecasts.copy()))
         return predictor.notices
 
     handle.begin("Validating", len(tasks))
-    said = for_each(predict_fold, tasks, runs, handle)
+    said = for_each(predict, tasks, runs, handle)
     folds_of = Counter(output for output, _ in tasks)
     times = Counter(
         (task[0], each) for task, notices in zip(tasks, said, strict=True) for each in notices
@@ -98,8 +103,31 @@ def by_folds(
     always = (
         (runs.outputs[at], each) for (at, each), count in times.items() if count == folds_of[at]
     )
-    scheme = f"{len(np.unique(fold[usable.any(axis=1)]))} folds"
-    return Validation(scheme, runs, forecasts), wording.by_output(always)
+    return Validation(scheme, runs, forecasts, fold=fold), wording.by_output(always)
+
+
+def deal(runs: Runs, folds: Any, seed: int) -> Integers:
+    """The fold of each row."""
+    is_count = isinstance(folds, int | np.integer)
+    return _dealt(runs, folds, seed) if is_count else _labelled(runs, folds)
+
+
+def scheme_of(runs: Runs, fold: Integers) -> str:
+    return f"{len(np.unique(fold[runs.usable.any(axis=1)]))} folds"
+
+
+def fold_tasks(runs: Runs, fold: Integers) -> list[tuple[int, int]]:
+    """Each output, with each fold that holds some of its runs."""
+    usable = enumerate(runs.usable.T)
+    return [(output, each) for output, rows in usable for each in np.unique(fold[rows]).tolist()]
+
+
+def predict_held_out(
+    predictor: Predictor, runs: Runs, output: int, held: Mask, forecasts: Array
+) -> None:
+    rows = np.flatnonzero(held & runs.usable[:, output])
+    noise = True if runs.variances is None else runs.variances[rows, output]
+    forecasts[:, rows, output] = predictor.forecast(runs.x[rows], LEVEL, noise)
 
 
 def _dealt(runs: Runs, count: int, seed: int) -> Integers:

@@ -25,7 +25,7 @@ class Box(NamedTuple):
 
 
 def newton(
-    function: Smooth, start: Array, box: Box, reach: Array, tolerance: float, steps: int = 80
+    function: Smooth, start: Array, box: Box, reach: Array, tolerance: float, steps: int
 ) -> None:
     """Damped Newton steps of at most `reach`, until one promises less than `tolerance`."""
     point, value = start, function.value(start)
@@ -74,8 +74,8 @@ def l_bfgs_b(function: Smooth, start: Array, box: Box) -> None:
     minimize(value_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-8)
 
 
-def hooke_jeeves(function: Function, start: Array, box: Box, budget: int) -> None:
-    """Pattern search, for about `budget` evaluations at most."""
+def hooke_jeeves(function: Function, start: Array, box: Box, size: float, budget: int) -> None:
+    """Pattern search from steps of `size`, for about `budget` evaluations at most."""
     spent = 0
 
     def evaluate(point: Array) -> float:
@@ -93,7 +93,7 @@ def hooke_jeeves(function: Function, start: Array, box: Box, budget: int) -> Non
                     break
         return point, value
 
-    base, base_value, size = start, evaluate(start), 1.0
+    base, base_value = start, evaluate(start)
     while size >= 1e-3 and spent < budget:
         point, value = explore(base, base_value, size)
         if not value < base_value:

@@ -18,6 +18,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# Runs in a fit. Smaller fits mostly wait for the GIL. Larger ones are better served by BLAS's own
+# threads, which need the memory of one fit only.
+WORTH_A_THREAD = range(120, 3000)
 
 _lock = threading.Lock()
 _claims: list[bool] = []

@@ -13,7 +13,8 @@ from surrolab.core.project.store import Step, digest
 
 Status = Literal["empty", "stale", "fresh"]
 
-LISTED = ("table", "model", "sensitivity", "prediction")  # the other kinds are parts of these
+# The other kinds are parts of these.
+LISTED = ("table", "model", "comparison", "sensitivity", "prediction")
 
 
 class Graph:

@@ -238,15 +238,9 @@ class Project(Graph):
             self._put({id: with_result(step) for id, step in rows.items()})
             while orphans := self._orphans():
                 self._put(orphans)
-            for _ in range(3):  # a model, its validation, its indices
-                wanted = {id: self._origin(id) for id in self.steps}
-                self._put(
-                    {
-                        id: replace(self.steps[id], origin=origin)
-                        for id, origin in wanted.items()
-                        if origin != self.steps[id].origin and self._store.has_result(origin)
-                    }
-                )
+            for id in self.outdated(*self.steps):  # each after those that it reads
+                if self._store.has_result(origin := self._origin(id)):
+                    self._put({id: replace(self.steps[id], origin=origin)})
 
     def _orphans(self) -> Rows:
         rows = Rows()

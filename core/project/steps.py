@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from surrolab.core import wording
+from surrolab.core.analysis.extremes import suspect_table
 from surrolab.core.analysis.parameters import ParameterOptions, parameter_table
 from surrolab.core.analysis.prediction import PredictionOptions, predict_table
 from surrolab.core.analysis.sensitivity import of_surrogate
@@ -15,9 +16,17 @@ from surrolab.core.errors import InputError
 from surrolab.core.extension import Index
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.space import Space
+from surrolab.core.model.comparison.scores import Comparison
+from surrolab.core.model.comparison.trial import ComparisonOptions, compare, labelled
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import Surrogate
-from surrolab.core.model.validation import Validation, by_folds, by_leaving_one_out, on_test_runs
+from surrolab.core.model.validation import (
+    Validation,
+    by_folds,
+    by_leaving_one_out,
+    folds_option,
+    on_test_runs,
+)
 from surrolab.core.options import Chosen, Options, Several, option, seed_option
 from surrolab.core.runs import columns
 from surrolab.core.runs.edits import Edits
@@ -78,7 +87,7 @@ class FitStep(StepOptions):
     categorical: Several[str] = option(
         (), "Categorical", "Inputs whose numbers are codes for levels. Text always is."
     )
-    model: Chosen[Recipe] = option("kriging", "Model", "The kind of model.")
+    model: Chosen[Recipe] = option("auto", "Model", "The kind of model.")
     variances: Several[str] = option(
         (),
         "Noise variances",
@@ -87,6 +96,9 @@ class FitStep(StepOptions):
     )
 
     def run(self, handle: Handle, table: Table, study: Space | None = None) -> Surrogate:
+        return Surrogate.fit(self.model, self.runs(table, study), handle)
+
+    def runs(self, table: Table, study: Space | None = None) -> Runs:
         frame = table.active
         outputs, inputs, categorical, notices = self.roles(table, study)
         if not outputs:
@@ -99,8 +111,7 @@ class FitStep(StepOptions):
         variances = columns.find(self.variances, list(frame.columns))
         known = frame[variances] if variances else None
         runs = Runs.of(frame[inputs], frame[outputs], known, categorical, table.included)
-        runs = replace(runs, notices=(*notices, *runs.notices), formulas=table.formulas)
-        return Surrogate.fit(self.model, runs, handle)
+        return replace(runs, notices=(*notices, *runs.notices), formulas=table.formulas)
 
     def with_results(self, table: Table, results: list[str], *, has_study: bool = False) -> Self:
         """Columns from a file of results are the outputs by default, and never inputs."""
@@ -153,9 +164,7 @@ class ValidationStep(StepOptions):
     kind: ClassVar[str] = "validation"
     result_type: ClassVar[type] = Validation
 
-    folds: int = option(
-        6, "Folds", "Hold out this many parts of the runs in turn, and refit without each.", ge=2
-    )
+    folds: int = folds_option()
     leave_one_out: bool = option(
         False,
         "Quick leave-one-out",
@@ -183,6 +192,28 @@ class ParametersStep(StepOptions, ParameterOptions):
 
     def run(self, handle: Handle, model: Surrogate) -> Table:
         return parameter_table(model, self, handle)
+
+
+class SuspectsStep(StepOptions):
+    kind: ClassVar[str] = "suspects"
+    result_type: ClassVar[type] = Table
+
+    def run(self, handle: Handle, model: Surrogate) -> Table:
+        return suspect_table(model, handle)
+
+
+class ComparisonStep(StepOptions, ComparisonOptions):
+    kind: ClassVar[str] = "comparison"
+    result_type: ClassVar[type] = Comparison
+
+    def run(
+        self, handle: Handle, model: Surrogate, validation: Validation | None = None
+    ) -> Comparison:
+        """The model that was fitted joins the others, with its validation if the folds agree."""
+        recipes = labelled([*self.recipes(), model.recipe])
+        own = next(label for label, recipe in recipes.items() if recipe == model.recipe)
+        known = {own: validation} if validation else {}
+        return compare(recipes, model.runs, self.folds, self, handle, known)
 
 
 class SensitivityStep(StepOptions):
@@ -227,6 +258,8 @@ KINDS: Mapping[str, Any] = {
         FitStep,
         ValidationStep,
         ParametersStep,
+        SuspectsStep,
+        ComparisonStep,
         SensitivityStep,
         PredictionStep,
     )

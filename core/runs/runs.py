@@ -27,6 +27,12 @@ class Sample:
     y: Array
     variances: Array | None
 
+    def part(self, runs: Integers | Mask) -> Self:
+        variances = None if self.variances is None else self.variances[runs]
+        return replace(
+            self, rows=self.rows[runs], x=self.x[runs], y=self.y[runs], variances=variances
+        )
+
 
 @dataclass(frozen=True)
 class Runs:

@@ -12,7 +12,10 @@ from surrolab.core.arrays import Array, Mask
 from surrolab.core.handle import Handle
 from surrolab.core.model.kriging.levels import LEVEL_MODELS
 from surrolab.core.model.kriging.likelihood import Likelihood
+from surrolab.core.model.kriging.points import Domain
 from surrolab.core.model.kriging.process import Process
+from surrolab.core.model.kriging.trend import Trend
+from surrolab.core.model.predictor import Scale
 from surrolab.core.numerics import lapack, threads
 
 Method = Literal["fisher", "laplace"]
@@ -43,12 +46,20 @@ def estimates(process: Process, method: Method, level: float, handle: Handle) ->
 
 def _trend(process: Process, triangle: Array, level: float) -> Iterator[Estimate]:
     """Cov β = σ²G⁻¹, given the other parameters."""
-    names, conversion = process.problem.trend.for_users(process.domain)
-    values = process.scale * conversion @ process.solution.beta
-    values[0] += process.centre
-    errors = np.linalg.norm(np.linalg.solve(triangle.T, conversion.T), axis=0)
-    factor = process.student_factor(level) * process.scale * math.sqrt(process.solution.variance)
-    for name, value, half in zip(names, values, factor * errors, strict=True):
+    factor = process.student_factor(level) * math.sqrt(process.solution.variance)
+    trend, reach = process.problem.trend, factor * np.linalg.inv(triangle)
+    return coefficients(trend, process.domain, process.scale, process.solution.beta, reach)
+
+
+def coefficients(
+    trend: Trend, domain: Domain, scale: Scale, beta: Array, reach: Array
+) -> Iterator[Estimate]:
+    """`reach` is a root of the covariance of β, times the quantile of the interval."""
+    names, conversion = trend.for_users(domain)
+    values = scale.unit * conversion @ beta
+    values[0] += scale.centre
+    halves = scale.unit * np.linalg.norm(conversion @ reach, axis=1)
+    for name, value, half in zip(names, values, halves, strict=True):
         yield Estimate("trend", name, value, value - half, value + half, "")
 
 
@@ -134,18 +145,23 @@ def _covariance_parameters(
         return Estimate(kind, name, value, low, high, "")
 
     def deviation(log_variance: Array) -> Array:
-        return process.scale * np.exp(log_variance / 2)
+        return process.scale.unit * np.exp(log_variance / 2)
 
-    for position, (name, span) in enumerate(zip(domain.numeric_names, domain.span, strict=True)):
+    names = domain.names(layout.reads.numeric)
+    spans = domain.span[layout.reads.numeric]
+    for position, (name, span) in enumerate(zip(names, spans, strict=True)):
         at = [1 + min(position, layout.scales - 1)]
         yield estimate("length scale", name, at, partial(_length, span))._replace(range=span)
+    for position, name in enumerate(names * layout.warped, start=1 + layout.warp_slice.start):
+        yield estimate("warp", name, [position], np.positive)
     if shape := layout.kernel.shape:
         within = partial(np.clip, min=shape.low, max=shape.high)
-        names = domain.numeric_names if layout.form == "product" else ["all inputs"]
+        names = names if layout.form == "product" else ["all inputs"]
         for position, name in enumerate(names[: layout.shapes]):
-            yield estimate(shape.field, name, [1 + layout.scales + position], within)
+            yield estimate(shape.field, name, [1 + layout.shape_slice.start + position], within)
     model = LEVEL_MODELS[layout.level_model]
-    for factor, part in zip(domain.factors, layout.level_slices, strict=True):
+    factors = [domain.factors[column] for column in layout.reads.categorical]
+    for factor, part in zip(factors, layout.level_slices, strict=True):
         natural = partial(model.natural, len(factor.levels))
         for position, (kind, name) in enumerate(model.names(factor), start=1 + part.start):
             yield estimate(kind, name, [position], natural)

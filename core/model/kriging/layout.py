@@ -1,4 +1,4 @@
-"""The vector that the search moves: [ln ρ | kernel shape | level parameters | ln τ]."""
+"""The vector that the search moves: [ln ρ | warps | kernel shape | level parameters | ln τ]."""
 
 import math
 from dataclasses import dataclass
@@ -11,14 +11,17 @@ from surrolab.core.arrays import Array
 from surrolab.core.extension import Kernel
 from surrolab.core.model.kriging.correlation import Correlation, Product, Radial
 from surrolab.core.model.kriging.levels import LEVEL_MODELS
+from surrolab.core.model.kriging.points import Subset
 from surrolab.core.options import Chosen
 
 Form = Literal["radial", "product", "isotropic"]
 
 # Lower bound, usual value, upper bound
 _RHO = (1e-4, 1.0, 1e2)
+_WARP = (-16.0, 0.0, 16.0)
 _TAU = (1e-12, 1e-2, 1e2)
 _INVERSE_VARIANCE = (1e-10, 1.0, 1e6)  # what τ stands for when the noise is known
+_LIFT = 6.0
 
 
 @dataclass(frozen=True)
@@ -27,16 +30,34 @@ class Layout:
 
     kernel: Chosen[Kernel]
     form: Form
-    inputs: int  # numeric ones
-    level_counts: tuple[int, ...]
+    reads: Subset
+    level_counts: tuple[int, ...]  # of all the categorical inputs of the domain
     level_model: str
     known_noise: bool
-    fixed_rho: tuple[float, ...] | None
-    fixed_tau: float | None
+    fixed_rho: tuple[float, ...] | None = None
+    fixed_tau: float | None = None
+    warped: bool = False
+
+    @cached_property
+    def inputs(self) -> int:
+        """The numeric ones."""
+        return len(self.reads.numeric)
+
+    @cached_property
+    def _counts(self) -> list[int]:
+        return [self.level_counts[column] for column in self.reads.categorical]
 
     @property
     def scales(self) -> int:
         return min(self.inputs, 1) if self.form == "isotropic" else self.inputs
+
+    @cached_property
+    def warp_slice(self) -> slice:
+        return slice(self.scales, self.scales + self.inputs * self.warped)
+
+    @cached_property
+    def shape_slice(self) -> slice:
+        return slice(self.warp_slice.stop, self.warp_slice.stop + self.shapes)
 
     @cached_property
     def shapes(self) -> int:
@@ -46,8 +67,8 @@ class Layout:
 
     @cached_property
     def level_slices(self) -> list[slice]:
-        sizes = [len(LEVEL_MODELS[self.level_model].ranges(count)) for count in self.level_counts]
-        ends = self.scales + self.shapes + np.cumsum(sizes, dtype=int)
+        sizes = [len(LEVEL_MODELS[self.level_model].ranges(count)) for count in self._counts]
+        ends = self.shape_slice.stop + np.cumsum(sizes, dtype=int)
         return [slice(end - size, end) for end, size in zip(ends, sizes, strict=True)]
 
     @cached_property
@@ -62,8 +83,9 @@ class Layout:
         shape = self.kernel.shape
         shapes = [(shape.low, shape.start, shape.high)] * self.shapes if shape else []
         model = LEVEL_MODELS[self.level_model]
-        levels = [each for count in self.level_counts for each in model.ranges(count)]
-        ranges = np.array([*rho, *shapes, *levels, tau])
+        levels = [each for count in self._counts for each in model.ranges(count)]
+        warps = [_WARP] * (self.inputs * self.warped)
+        ranges = np.array([*rho, *warps, *shapes, *levels, tau])
         logarithmic = [*range(self.scales), -1]
         ranges[logarithmic] = np.log(ranges[logarithmic])
         return ranges.T
@@ -91,6 +113,40 @@ class Layout:
             guess[-1] = math.log(tau)
         return guess.clip(self.low, self.high)
 
+    @cached_property
+    def _labels(self) -> list[tuple[object, ...]]:
+        """What each parameter stands for, in any layout of the same domain."""
+        numeric, is_shared = self.reads.numeric.tolist(), self.form != "product"
+        levels = zip(self.reads.categorical.tolist(), self.level_slices, strict=True)
+        return [
+            *(("rho", column) for column in numeric[: self.scales]),
+            *(("warp", column) for column in numeric if self.warped),
+            *(
+                (self.kernel.name, None if is_shared else column)
+                for column in numeric[: self.shapes]
+            ),
+            *(
+                (self.level_model, column, at)
+                for column, part in levels
+                for at in range(part.stop - part.start)
+            ),
+            ("tau",),
+        ]
+
+    def resume(self, other: "Layout", parameters: Array) -> Array:
+        """A start from the parameters of another layout.
+
+        The criterion is flat near a ρ or a τ of 0, so those that were driven there are lifted.
+        """
+        known = dict(zip(other._labels, parameters, strict=True))
+        usual = self.guess(0.5, 1e-4)
+        start = np.array([known.get(*pair) for pair in zip(self._labels, usual, strict=True)])
+        log_rho = start[: self.scales]
+        log_rho.clip(log_rho.max(initial=-np.inf) - _LIFT, out=log_rho)
+        if not self.known_noise:
+            start[-1] = max(start[-1], math.log(1e-7))
+        return start.clip(self.low, self.high)
+
     def rho(self, parameters: Array) -> Array:
         rho = np.exp(parameters[: self.scales])
         return rho.repeat(self.inputs) if self.form == "isotropic" else rho
@@ -98,13 +154,14 @@ class Layout:
     def correlation(self, parameters: Array) -> Correlation:
         kernel = self.kernel
         if self.shapes:
-            kernel = kernel.with_shape(parameters[self.scales : self.scales + self.shapes])
+            kernel = kernel.with_shape(parameters[self.shape_slice])
         tables = tuple(
             LEVEL_MODELS[self.level_model].table(count, parameters[part])
-            for count, part in zip(self.level_counts, self.level_slices, strict=True)
+            for count, part in zip(self._counts, self.level_slices, strict=True)
         )
-        form = Product if self.form == "product" else Radial
-        return form(kernel, self.rho(parameters), tables, free_shape=bool(self.shapes))
+        form = Product if self.form == "product" and self.inputs else Radial
+        warps = parameters[self.warp_slice]
+        return form(kernel, self.reads, self.rho(parameters), warps, tables, bool(self.shapes))
 
     def tie(self, derivatives: Array) -> Array:
         """From a derivative for each input's ρ to one for each parameter."""

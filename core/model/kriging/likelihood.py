@@ -10,7 +10,7 @@ from scipy.linalg.lapack import dtrtrs
 from surrolab.core.arrays import Array
 from surrolab.core.model.kriging.layout import Layout
 from surrolab.core.model.kriging.matrix import CorrelationMatrix
-from surrolab.core.model.kriging.prior import PRIORS
+from surrolab.core.model.kriging.prior import penalty
 from surrolab.core.model.kriging.sites import Sites
 from surrolab.core.model.kriging.trend import Trend
 from surrolab.core.numerics import lapack
@@ -67,7 +67,6 @@ class Likelihood:
         self.problem = problem
         self.matrix = CorrelationMatrix(problem.sites.points, with_slopes=with_slopes)
         self._trend_and_y = np.vstack([problem.trend.terms(problem.sites.points), problem.sites.y])
-        self._prior = PRIORS[problem.estimation]
 
     def value(self, parameters: Array) -> float:
         """J, with β and σ² at their best. Infinite if R cannot be factorised."""
@@ -93,7 +92,7 @@ class Likelihood:
         criterion += 2 * np.log(cholesky.diagonal()).sum() + sites.replicates * parameters[-1]
         if problem.estimation != "ml":
             criterion += 2 * np.log(np.abs(triangle.diagonal())).sum()
-        self._penalty = self._prior(problem.layout, parameters, len(sites))
+        self._penalty = penalty(problem.estimation, problem.layout, parameters, len(sites))
         criterion += self._penalty.value
 
         # Q = R⁻¹ − H'H

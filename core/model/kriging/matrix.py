@@ -50,24 +50,30 @@ class CorrelationMatrix:
         return products, sums
 
     def _by_radial_scales(self, vectors: Array, weights: Array | None) -> tuple[Array, Array]:
-        """Expanding (z_a − z_b)² turns the sums over pairs into products with the one matrix A."""
+        """dR/da = A (z_a − z_b)(t_a − t_b), where t = dz/da: z itself for ln ρ, the drift for w.
+
+        Expanding the brackets turns the sums over pairs into products with the one matrix A.
+        """
         assert self._slope is not None
         d, n = len(self._correlation.rho), len(self._points)
-        z = self._placed.z[:d]
-        powers = np.concatenate([np.ones((1, n)), z, z * z])
-        squares = powers[d + 1 :]
+        t = np.concatenate([self._placed.z[:d], self._placed.drift])
+        own = np.arange(len(t)) % max(d, 1)  # the input of each parameter
+        z = t[own]
+        powers = np.concatenate([np.ones((1, n)), t, z * t])
+        both = powers[len(t) + 1 :]
         lapack.diagonal(self._slope)[:] = 0
 
         features = powers[:, None] * vectors
         moments = lapack.multiply(self._slope, features.reshape(-1, n)).reshape(features.shape)
-        products = squares[:, None] * moments[0] - 2 * z[:, None] * moments[1 : d + 1]
-        products += moments[d + 1 :]
+        of_t = moments[1 : len(t) + 1]
+        products = both[:, None] * moments[0] - z[:, None] * of_t - t[:, None] * of_t[own]
+        products += moments[len(t) + 1 :]
         if weights is None:
-            return products, np.zeros(d)
+            return products, np.zeros(len(t))
 
         self._slope *= weights
         moments = lapack.multiply(self._slope, powers[: d + 1])
-        return products, 2 * (squares @ moments[0] - np.einsum("ij,ij->i", z, moments[1:]))
+        return products, 2 * (both @ moments[0] - np.vecdot(t, moments[1:][own]))
 
     def _pair_by_pair(self, vectors: Array, weights: Array | None) -> tuple[Array, Array]:
         correlation, placed = self._correlation, self._placed

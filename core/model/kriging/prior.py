@@ -9,6 +9,8 @@ import numpy as np
 from surrolab.core.arrays import Array
 from surrolab.core.model.kriging.layout import Layout
 
+_WARP_SD = 2.0
+
 
 class Penalty(NamedTuple):
     value: float = 0.0
@@ -45,7 +47,19 @@ def _jointly_robust(layout: Layout, parameters: Array, sites: int) -> Penalty:
     return Penalty(2 * (b * t - a * math.log(t)), 2 * (b - a / t) * terms, 2 * b * terms)
 
 
-PRIORS: dict[str, Callable[[Layout, Array, int], Penalty]] = {
+def penalty(estimation: str, layout: Layout, parameters: Array, sites: int) -> Penalty:
+    """That of the way of estimating, and for each warp a normal prior about a straight line."""
+    own = _PRIORS[estimation](layout, parameters, sites)
+    if not layout.warped:
+        return own
+    curvature = np.zeros(len(parameters))
+    curvature[layout.warp_slice] = 2 / _WARP_SD**2
+    gradient = curvature * parameters
+    value = float(gradient @ parameters) / 2
+    return Penalty(own.value + value, own.gradient + gradient, own.curvature + curvature)
+
+
+_PRIORS: dict[str, Callable[[Layout, Array, int], Penalty]] = {
     "penalised": _weak,
     "jointly-robust": _jointly_robust,
     "reml": _none,

@@ -14,7 +14,9 @@ from surrolab.core.numerics import minimise
 
 Optimiser = Literal["newton", "l-bfgs-b", "hooke-jeeves"]
 
+SPREAD_FROM = 700  # sites; below this, a second BLAS thread costs more than it gives
 _TOLERANCE = 0.1  # in −2 ln L; a test at the 5% level needs 3.84
+ROUGHLY = 0.3  # the same, for fits that only steer a choice, or are combined with others
 _DECISIVE = 10.0  # a gain in −2 ln L that is worth a second search
 _WARM_FROM = 400  # sites; above this, a fit on half of them is a start worth its cost
 _POOR = 0.25  # a leave-one-out error (1 − Q²) that calls for more starts
@@ -44,7 +46,10 @@ class Found:
 
     def overlooked_input(self) -> int | None:
         """One along which neighbouring residuals agree too well to be noise (von Neumann 1941)."""
-        x, n = self.problem.sites.points.x, len(self.problem.sites)
+        x, n = (
+            self.problem.sites.points.x[:, self.problem.layout.reads.numeric],
+            len(self.residuals),
+        )
         signs = np.sign(self.residuals)[x.argsort(axis=0)]  # signs, as a few runs may be far off
         scores = (signs[1:] * signs[:-1]).sum(axis=0) / math.sqrt(n)
         return int(scores.argmax()) if scores.max(initial=0) > _PATTERN else None
@@ -52,35 +57,41 @@ class Found:
 
 @dataclass
 class Search:
-    optimiser: Optimiser
-    exact: bool
-    may_change_form: bool
-    seed: int
     watch: Callable[[Problem, Solution | None], None]  # called at every evaluation
+    seed: int
+    optimiser: Optimiser = "newton"
+    exact: bool = False
+    tolerance: float = _TOLERANCE
 
-    def run(self, problem: Problem) -> Found | None:
+    def run(self, problem: Problem, *, may_change_form: bool = False) -> Found | None:
         """The best parameters, or None if R was singular wherever the search went."""
-        found = self._in_one_form(problem)
-        if found and self.may_change_form and found.error > _NEAR_EXACT:
+        found, layout = self._in_one_form(problem), problem.layout
+        has_twin = layout.form == "radial" and layout.inputs > 1 and not layout.shapes
+        if found and may_change_form and has_twin and found.error > _NEAR_EXACT:
             # Functions made of one-input factors suit the product form. It costs d times as
             # much, so it is pursued only if it already wins at the radial form's optimum.
-            product = replace(problem, layout=replace(problem.layout, form="product"))
+            product = replace(problem, layout=replace(layout, form="product"))
             start = found.solution.parameters
             gain = found.solution.criterion - Likelihood(product, with_slopes=False).value(start)
             if gain > _DECISIVE:
-                return _better(found, self._descend(product, start))
+                return better(found, self._in_one_form(product))
         return found
+
+    def resume(self, problem: Problem, earlier: Found) -> Found | None:
+        """One descent, from the optimum of a like problem on the same domain."""
+        start = problem.layout.resume(earlier.problem.layout, earlier.solution.parameters)
+        return self.descend(problem, start, is_near=True)
 
     def _in_one_form(self, problem: Problem) -> Found | None:
         layout = problem.layout
-        found = self._descend(problem, self._first_start(problem))
+        found = self.descend(problem, self._first_start(problem))
         if layout.fixed_rho is not None and found:
             return found
         # A poor fit may have taken noise for signal, or else a fast variation for noise.
         spacing = len(problem.sites) ** (-1 / max(layout.inputs, 1))
         for rho, tau in ((0.7, 1e-1), (2 / spacing, 1e-4)):
             if not found or found.error > _POOR:
-                found = _better(found, self._descend(problem, layout.guess(rho, tau)))
+                found = better(found, self.descend(problem, layout.guess(rho, tau)))
         return self._with_overlooked_inputs(found) if found and layout.scales > 1 else found
 
     def _with_overlooked_inputs(self, found: Found) -> Found:
@@ -92,7 +103,7 @@ class Search:
             if start[at] < math.log(_FAST):
                 fresh = layout.guess(1, 1e-4)
                 start[at], start[-1] = math.log(_FAST), fresh[-1]
-                found = _better(found, self._descend(found.problem, start)) or found
+                found = better(found, self.descend(found.problem, start)) or found
         return found
 
     def _first_start(self, problem: Problem) -> Array:
@@ -112,20 +123,22 @@ class Search:
                 log_rho.clip(log_rho.max(initial=-np.inf) + hidden, out=log_rho)
         return start.clip(layout.low, layout.high)
 
-    def _descend(self, problem: Problem, start: Array) -> Found | None:
+    def descend(self, problem: Problem, start: Array, *, is_near: bool = False) -> Found | None:
         descent = _Descent(self, problem)
         box = minimise.Box(problem.layout.low, problem.layout.high)
         match self.optimiser:
             case "newton":
-                minimise.newton(descent, start, box, problem.layout.reach, _TOLERANCE)
+                steps = 20 if is_near else 80
+                minimise.newton(descent, start, box, problem.layout.reach, self.tolerance, steps)
             case "l-bfgs-b":
                 minimise.l_bfgs_b(descent, start, box)
             case "hooke-jeeves":
-                minimise.hooke_jeeves(descent.value, start, box, budget=200 * len(start))
+                size, sweeps = (1 / 8, 12) if is_near else (1, 200)
+                minimise.hooke_jeeves(descent.value, start, box, size, sweeps * len(start))
         return descent.finish()
 
 
-def _better(first: Found | None, second: Found | None) -> Found | None:
+def better(first: Found | None, second: Found | None) -> Found | None:
     candidates = [found for found in (first, second) if found]
     return min(candidates, key=lambda found: found.solution.criterion, default=None)
 

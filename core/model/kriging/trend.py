@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 import scipy.linalg
 
+from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers
 from surrolab.core.errors import InputError
 from surrolab.core.extension import Basis
-from surrolab.core.model.kriging.points import Domain, Points
+from surrolab.core.model.kriging.points import Domain, Points, Subset
 from surrolab.core.options import Chosen
-from surrolab.core.runs.columns import Input
 
 _DEPENDENT = 1e-7  # a term this close to the span of the others adds only rounding error
 _MOST_TERMS = 5000
@@ -20,13 +20,16 @@ _MOST_TERMS = 5000
 @dataclass(frozen=True)
 class Trend:
     basis: Chosen[Basis]
-    factors: tuple[Input, ...]  # the categorical inputs whose levels have terms
+    reads: Subset
+    level_counts: tuple[int, ...]  # of the categorical inputs that it reads
     kept: Integers  # the independent ones among all terms; the constant is the first
 
     @classmethod
-    def supported_by(cls, points: Points, basis: Basis, domain: Domain) -> Self:
-        factors = tuple(domain.factors) if basis.with_levels else ()
-        trend = cls(basis, factors, np.zeros(1, dtype=np.intp))
+    def supported_by(cls, points: Points, basis: Basis, domain: Domain, reads: Subset) -> Self:
+        if not basis.with_levels:
+            reads = replace(reads, categorical=reads.categorical[:0])
+        counts = tuple(domain.level_counts[column] for column in reads.categorical)
+        trend = cls(basis, reads, counts, np.zeros(1, dtype=np.intp))
         terms = len(trend.all_names(domain))
         if terms > _MOST_TERMS:
             raise InputError(
@@ -48,20 +51,30 @@ class Trend:
 
     def _all_terms(self, points: Points) -> Array:
         indicators = [
-            points.codes[:, [position]] == np.arange(1, len(factor.levels))
-            for position, factor in enumerate(self.factors)
+            points.codes[:, [column]] == np.arange(1, count)
+            for column, count in zip(self.reads.categorical, self.level_counts, strict=True)
         ]
-        return np.hstack([np.ones((len(points), 1)), self.basis.terms(points.x), *indicators])
+        x = points.x.take(self.reads.numeric, axis=1)
+        return np.hstack(
+            [np.ones((len(x), 1)), self.basis.terms(x) if x.shape[1] else x, *indicators]
+        )
 
     def all_names(self, domain: Domain) -> list[str]:
-        levels = [f"{each.name}={level}" for each in self.factors for level in each.levels[1:]]
-        return ["constant", *self.basis.names(domain.numeric_names), *levels]
+        factors = (domain.factors[column] for column in self.reads.categorical)
+        levels = [f"{each.name}={level}" for each in factors for level in each.levels[1:]]
+        names = domain.names(self.reads.numeric)
+        return ["constant", *(self.basis.names(names) if names else ()), *levels]
+
+    def notices(self, domain: Domain) -> list[str]:
+        dropped = np.delete(self.all_names(domain), self.kept)
+        told = f"trend terms that follow from the others were dropped: {wording.listing(dropped)}."
+        return [told] if len(dropped) else []
 
     def for_users(self, domain: Domain) -> tuple[list[str], Array]:
         """The terms in the user's units, and the matrix that takes β to their coefficients."""
-        names = self.all_names(domain)
+        names, read = self.all_names(domain), self.reads.numeric
         conversion = np.eye(len(names))
-        if (numeric := self.basis.in_user_units(domain.low, domain.span)) is not None:
+        if (numeric := self.basis.in_user_units(domain.low[read], domain.span[read])) is not None:
             conversion[: len(numeric), : len(numeric)] = numeric
         conversion = conversion[:, self.kept]
         present = np.flatnonzero(conversion.any(axis=1))

@@ -1,0 +1,1 @@
+"""Auto: many kriging models are tried, and the best are combined."""

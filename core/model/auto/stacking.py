@@ -1,0 +1,56 @@
+"""Which candidates to combine, and with what weights."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from surrolab.core.arrays import Array
+from surrolab.core.model.auto.candidate import Candidate
+
+_SHRINKAGE = 1.5  # towards weights in inverse proportion to each one's error
+_LEAST_WEIGHT = 0.03
+_CAUTION = 0.4  # the weight of the best model on unwarped inputs, if it is the best of all
+
+
+def weights(candidates: Sequence[Candidate], most: int) -> dict[Candidate, float]:
+    """Those that minimise the combined leave-one-out error, the heaviest first.
+
+    A few runs often decide that error, so the weights are shrunk. And warped inputs are a risk
+    beyond the runs, which no run reveals, so the best model without them keeps a share. The
+    first candidate always takes part, and the others if they leave half of the runs to spare.
+    """
+    runs = len(candidates[0].ground.site)
+    candidates = [candidates[0], *(each for each in candidates[1:] if each.spent <= runs / 2)]
+    errors = np.array([each.errors for each in candidates])
+    scale = np.nanmax(np.abs(errors), initial=0) or 1.0
+    errors = np.nan_to_num(errors / scale, nan=1.0)
+    errors *= np.array([optimism(each) for each in candidates])[:, None]
+    products = errors @ errors.T
+    own = products.diagonal() + 1e-30
+    products += _SHRINKAGE * np.diag(own)
+
+    kept = np.arange(len(candidates))
+    shares = _least_variance(products)
+    while len(kept) > most or shares.min() < _LEAST_WEIGHT:
+        kept = np.delete(kept, shares.argmin())
+        shares = _least_variance(products[np.ix_(kept, kept)])
+    every = np.zeros(len(candidates))
+    every[kept] = shares
+    unwarped = np.where([each.layout.warped for each in candidates], np.inf, own)
+    if (caution := _CAUTION * own.min() / unwarped.min()) >= _LEAST_WEIGHT:
+        every *= 1 - caution
+        every[unwarped.argmin()] += caution
+    return {candidates[at]: float(every[at]) for at in np.argsort(-every) if every[at]}
+
+
+def optimism(candidate: Candidate) -> float:
+    """How much larger errors are on new runs than by leave-one-out, whose runs tuned the model."""
+    runs = len(candidate.ground.sites) + candidate.ground.sites.replicates
+    return float(np.sqrt((runs + candidate.tuned) / max(runs - candidate.tuned, runs / 4)))
+
+
+def _least_variance(products: Array) -> Array:
+    """Weights that sum to 1. Some may be negative."""
+    size = np.sqrt(products.diagonal())
+    shares = np.linalg.solve(products / np.outer(size, size), size.min() / size) / size
+    return shares / shares.sum()

@@ -1,0 +1,163 @@
+"""Running a comparison: every model on every fold, and then the best one on fewer runs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from surrolab.core import wording
+from surrolab.core.arrays import Array, Integers, Mask
+from surrolab.core.errors import InputError
+from surrolab.core.handle import Handle
+from surrolab.core.model.comparison.scores import Comparison, Lesson, Race
+from surrolab.core.model.predictor import Recipe
+from surrolab.core.model.surrogate import fit_output, for_each
+from surrolab.core.model.validation import (
+    Validation,
+    deal,
+    fold_tasks,
+    folds_option,
+    predict_held_out,
+    scheme_of,
+)
+from surrolab.core.options import OptionError, Options, Several, option, seed_option
+from surrolab.core.runs.columns import first_alike
+from surrolab.core.runs.runs import Runs
+
+_SHARES = (0.25, 0.5)  # of the runs, in the learning curve
+
+
+class ComparisonOptions(Options):
+    models: Several[str] = option(
+        ("linear", "boosting", "kriging", "auto"),
+        "Models",
+        "The kinds to compare, with their default options: auto, kriging, marrel-2005, linear, "
+        "boosting.",
+    )
+    folds: int = folds_option()
+    learning_curve: bool = option(
+        True,
+        "Learning curve",
+        "Refit the best model on fewer runs, to see whether more would help.",
+    )
+    seed: int = seed_option("Seed of the folds")
+
+    @model_validator(mode="after")
+    def _known(self) -> Self:
+        try:
+            self.recipes()
+        except OptionError as error:
+            raise OptionError(error.reason, ("models",)) from None
+        return self
+
+    def recipes(self) -> list[Recipe]:
+        recipes = [Recipe.choose(name) for name in self.models]
+        seeded = {"seed": self.seed}
+        return [
+            each.model_copy(update=seeded) if hasattr(each, "seed") else each for each in recipes
+        ]
+
+
+def labelled(recipes: Iterable[Recipe]) -> dict[str, Recipe]:
+    """Each different one under its name, with the options that it changes."""
+    labels: dict[str, Recipe] = {}
+    for recipe in recipes:
+        usual = type(recipe)()
+        changes = [
+            name if value is True else f"{name} {getattr(value, 'name', value)}"
+            for name, value in recipe
+            if value != getattr(usual, name) and name != "seed"
+        ]
+        label = f"{recipe.name} ({', '.join(changes)})" if changes else recipe.name
+        while labels.get(label, recipe) != recipe:
+            label += "'"
+        labels[label] = recipe
+    return labels
+
+
+def compare(
+    recipes: Mapping[str, Recipe],
+    runs: Runs,
+    folds: Any,
+    options: ComparisonOptions,
+    handle: Handle,
+    known: Mapping[str, Validation] | None = None,
+) -> Comparison:
+    """Publishes the comparison so far after each output. `known` validations are reused."""
+    if not recipes:
+        raise InputError("Name at least one model to compare.")
+    fold = deal(runs, folds, options.seed)
+    done = {
+        label: each.forecasts
+        for label, each in (known or {}).items()
+        if each.fold is not None and np.array_equal(each.fold, fold)
+    }
+    course, tasks = _Course(runs, fold, options.seed, handle), fold_tasks(runs, fold)
+    fits = len(recipes) - len(done) + len(_SHARES) * options.learning_curve
+    handle.begin("Comparing", len(tasks) * fits)
+    comparison = Comparison(scheme_of(runs, fold), tuple(recipes), ())
+    failures: list[tuple[str, str]] = []
+    for output, name in enumerate(runs.outputs):
+        held_out = {}
+        for label, recipe in recipes.items():
+            try:
+                forecasts = done[label] if label in done else course.forecasts(recipe, output)
+                held_out[label] = Validation("", runs, forecasts).of(output)
+            except InputError as error:
+                failures.append((name, f"{label} is left out. {error}"))
+        race = Race(name, held_out, course.runs_fitted(output, 1))
+        if options.learning_curve and race.best:
+            race = replace(race, lessons=course.lessons(recipes[race.best], output))
+        notices = tuple(wording.by_output(failures))
+        comparison = replace(comparison, races=(*comparison.races, race), notices=notices)
+        handle.publish(partial(replace, comparison))
+    if not any(race.held_out for race in comparison.races):
+        raise InputError(f"No model could be fitted. {comparison.notices[0]}")
+    return comparison
+
+
+class _Course:
+    def __init__(self, runs: Runs, fold: Integers, seed: int, handle: Handle) -> None:
+        self._runs, self._fold, self._handle = runs, fold, handle
+        # Smaller shares are parts of larger ones, and replicates come and go together.
+        self._turn = np.random.default_rng(seed + 1).permutation(len(fold))[first_alike(runs.x)]
+
+    def forecasts(self, recipe: Recipe, output: int, share: float = 1) -> Array:
+        runs, quiet = self._runs, self._handle.unwatched()
+        forecasts = np.full((4, *runs.y.shape), np.nan)
+
+        def predict(each: int) -> None:
+            sample = runs.sample(output).part(self._fitted(output, each, share))
+            predictor = fit_output(recipe, sample, quiet)
+            predict_held_out(predictor, runs, output, self._fold == each, forecasts)
+
+        for_each(predict, self._folds(output), runs, self._handle)
+        return forecasts
+
+    def lessons(self, recipe: Recipe, output: int) -> tuple[Lesson, ...]:
+        lessons = {}
+        for share in _SHARES:
+            try:
+                means = self.forecasts(recipe, output, share)[
+                    0, self._runs.usable[:, output], output
+                ]
+            except InputError:  # too few runs for this model
+                continue
+            lessons[self.runs_fitted(output, share)] = means
+        return tuple(Lesson(runs, means) for runs, means in lessons.items())
+
+    def runs_fitted(self, output: int, share: float) -> int:
+        counts = [self._fitted(output, each, share).sum() for each in self._folds(output)]
+        return round(np.mean(counts)) if counts else 0
+
+    def _folds(self, output: int) -> list[int]:
+        return np.unique(self._fold[self._runs.usable[:, output]]).tolist()
+
+    def _fitted(self, output: int, held: int, share: float) -> Mask:
+        """Among the usable runs of the output."""
+        usable = self._runs.usable[:, output]
+        is_free, turn = self._fold[usable] != held, self._turn[usable]
+        return is_free & (turn <= np.quantile(turn[is_free], share)) if is_free.any() else is_free

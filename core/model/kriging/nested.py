@@ -1,0 +1,187 @@
+"""Marrel's (2005) nested selection: the inputs of the covariance by Q², of the trend by AICC.
+
+Written plainly, it is (d + 7) cold fits for each of d sizes of the covariance. Here every fit
+resumes from the one of the size before, and one factorisation gives the AICC of all the trends.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from surrolab.core.arrays import Array, Integers
+from surrolab.core.errors import InputError
+from surrolab.core.extension import Basis
+from surrolab.core.handle import Handle
+from surrolab.core.model.kriging import ranking
+from surrolab.core.model.kriging.ground import Ground
+from surrolab.core.model.kriging.layout import Layout
+from surrolab.core.model.kriging.likelihood import Estimation, Likelihood, Problem
+from surrolab.core.model.kriging.process import Process
+from surrolab.core.model.kriging.search import ROUGHLY, Found, Search, better
+from surrolab.core.model.kriging.selection import Selection
+from surrolab.core.model.kriging.trend import Trend
+from surrolab.core.model.scores import q2
+from surrolab.core.numerics import lapack, threads
+
+FOLDS = 6
+_LEAST_SITES = 8
+_POOR = 0.25
+
+
+class Settings(Protocol):
+    @property
+    def trend(self) -> Basis: ...
+    @property
+    def estimation(self) -> Estimation: ...
+    @property
+    def ranking(self) -> ranking.Ranking: ...
+    @property
+    def aicc(self) -> Literal["full", "marrel"]: ...
+    @property
+    def inner(self) -> Literal["folds", "leave-one-out"]: ...
+
+
+class _Step(NamedTuple):
+    found: Found
+    trend_size: int
+
+
+class Nested:
+    def __init__(
+        self, ground: Ground, settings: Settings, layout: Layout, search: Search, handle: Handle
+    ) -> None:
+        if len(ground.sites) < _LEAST_SITES:
+            raise InputError(
+                f"Too few runs: '{ground.sample.output}' has {len(ground.sites)} distinct ones, "
+                f"and a selection needs {_LEAST_SITES}."
+            )
+        self._ground, self._settings, self._layout = ground, settings, layout
+        self._final, self._handle = search, handle
+        self._search = replace(search, optimiser="newton", tolerance=ROUGHLY)
+        self._basis = settings.trend
+        if self._basis.name == "constant":
+            self._basis = Basis.choose("linear")
+        self._order = self._ranked()
+
+        self._fold = ground.folds(FOLDS, search.seed)
+        self._parts = [ground.part(self._fold != each) for each in range(FOLDS)]
+        self._trends = list(self._affordable_trends())
+
+    def run(self, *, may_change_form: bool) -> tuple[Found | None, Selection]:
+        ground, steps = self._ground, list[_Step]()
+        selection = Selection(ground.sample.output, tuple(ground.domain.names(self._order)), (), ())
+        of_trends: dict[int, Found] = {}
+        of_folds: list[Found | None] = [None] * FOLDS
+        for size in range(1, len(self._order) + 1):
+            layout = replace(self._layout, reads=ground.domain.subset(self._order[:size]))
+            steps.append(step := self._with_best_trend(layout, of_trends))
+            score = 1 - step.found.error
+            if self._settings.inner == "folds":
+                score = self._cross_validated(layout, step.trend_size, of_folds)
+            selection = replace(
+                selection,
+                q2=(*selection.q2, score),
+                trend_sizes=(*selection.trend_sizes, step.trend_size),
+            )
+            self._handle.publish(partial(replace, selection))
+        best = steps[selection.best].found
+        problem = replace(best.problem, estimation=self._settings.estimation)
+        found = better(
+            self._fit(problem, best), self._search.run(problem, may_change_form=may_change_form)
+        )
+        return found and self._final.resume(found.problem, found), selection
+
+    def _ranked(self) -> Integers:
+        ground = self._ground
+        if self._settings.ranking == "hsic":
+            return ranking.by_hsic(ranking.hsic(ground, self._search.seed, self._handle))
+        if self._settings.ranking == "correlation":
+            return ranking.by_correlation(ground)
+        flat = self._trend(ground, np.arange(0))
+        problem = Problem(ground.sites, flat, self._layout, self._settings.estimation)
+        return ranking.by_length_scales(ground, self._fit(problem, None))
+
+    def _trend(self, ground: Ground, inputs: Integers) -> Trend:
+        reads = ground.domain.subset(inputs)
+        return Trend.supported_by(ground.sites.points, self._basis, ground.domain, reads)
+
+    def _affordable_trends(self) -> Iterator[Trend]:
+        """With 0, 1, 2… inputs, for as long as every fold has runs to spare."""
+        runs = min(len(part.sites) for part in self._parts)
+        for size in range(len(self._order) + 1):
+            trend = self._trend(self._ground, self._order[:size])
+            if size and len(trend) > runs - 3:
+                return
+            yield trend
+
+    def _fit(self, problem: Problem, earlier: Found | None) -> Found:
+        found = earlier and self._search.resume(problem, earlier)
+        # With little explained so far, the earlier optimum is no guide to a new input's scale.
+        if not found or found.error > _POOR:
+            found = better(found, self._search.run(problem))
+        assert found, "a free nugget makes R positive definite"
+        return found
+
+    def _with_best_trend(self, layout: Layout, earlier: dict[int, Found]) -> _Step:
+        """Alternates between the trend that suits θ best, and the θ that suits this trend.
+
+        θ adapts to its trend, and so favours it: the extreme trends are always started from too.
+        `earlier` holds the latest fit of each trend, the best one last, and is kept up to date.
+        """
+        scores: dict[int, float] = {}
+        waiting = [len(self._trends) - 1, 0, *list(earlier)[-1:]]
+        latest = None
+        while waiting:
+            if (size := waiting.pop()) not in scores:
+                problem = Problem(self._ground.sites, self._trends[size], layout, "ml")
+                latest = earlier[size] = self._fit(problem, earlier.get(size, latest))
+                of_each = self._aicc_of_each_trend(latest, size)
+                scores[size] = of_each[size]
+                waiting.append(int(of_each.argmin()))
+        size = min(sorted(scores), key=scores.__getitem__)
+        earlier[size] = earlier.pop(size)
+        return _Step(earlier[size], size)
+
+    def _aicc_of_each_trend(self, found: Found, fitted: int) -> Array:
+        """At a fixed θ, ln|R| is shared, and a trend's S is a least squares on whitened runs."""
+        problem, parameters = found.problem, found.solution.parameters
+        sites, layout = problem.sites, problem.layout
+        likelihood = Likelihood(problem, with_slopes=False)
+        likelihood.value(parameters)
+        cholesky = likelihood.factors.cholesky
+        y = lapack.solve(cholesky, sites.y[None].copy())[0]
+        squares = np.empty(len(self._trends))
+        for size, trend in enumerate(self._trends):
+            terms = np.linalg.qr(lapack.solve(cholesky, trend.terms(sites.points)).T)[0]
+            squares[size] = np.square(y - terms @ (y @ terms)).sum()
+        squares += sites.scatter / math.exp(parameters[-1]) + 1e-20 * len(sites)
+
+        n, variance = problem.freedom, found.solution.variance
+        own = squares[fitted]
+        worse = (squares - own) / variance if sites.known_noise else n * np.log(squares / own)
+        if self._settings.aicc == "marrel":
+            k = np.arange(len(squares)) + len(layout.reads) + 1
+        else:
+            free = np.count_nonzero(layout.low < layout.high) + (not sites.known_noise)
+            k = np.array([len(trend) for trend in self._trends]) + free
+        with np.errstate(divide="ignore"):
+            return found.solution.criterion + worse + 2 * n * k / (n - k - 1).clip(0)
+
+    def _cross_validated(self, layout: Layout, trend_size: int, fits: list[Found | None]) -> float:
+        """Each fold resumes from its own earlier fit, so the held-out runs never touch its θ."""
+        sample, predictions = self._ground.sample, np.empty(len(self._fold))
+
+        def predict(fold: int) -> None:
+            part, held = self._parts[fold], self._fold == fold
+            trend = self._trend(part, self._order[:trend_size])
+            problem = Problem(part.sites, trend, layout, self._settings.estimation)
+            found = fits[fold] = self._fit(problem, fits[fold])
+            predictions[held] = Process.of(part, found).mean(sample.x[held])
+
+        most = FOLDS if len(self._ground.sites) in threads.WORTH_A_THREAD else 1
+        threads.side_by_side(predict, range(FOLDS), most=most, handle=self._handle)
+        return q2(sample.y, predictions)
