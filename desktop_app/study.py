@@ -19,7 +19,7 @@ from surrolab.core.project.project import Project, Rows, Task
 from surrolab.core.project.steps import KINDS, StepOptions
 from surrolab.desktop_app.worker import Worker
 
-MAIN_JOB = ("validation", "sensitivity", "parameters")
+MAIN_JOB = ("validation", "suspects", "sensitivity", "parameters")
 
 
 class Study(QObject):
@@ -87,6 +87,11 @@ class Study(QObject):
     def status(self, kind: str) -> Status:
         step = self.id(kind)
         return self.project.status(step) if step else "empty"
+
+    def is_current(self, kind: str) -> bool:
+        """Whether its result is that of the model shown, even if both are out of date."""
+        step = self.id(kind)
+        return bool(step and self.project.follows_from_its_reads(step))
 
     def name(self, kind: str) -> str:
         step = self.id(kind)
@@ -165,7 +170,7 @@ class Study(QObject):
             return step
         role = "table" if kind == "model" else "model"
         reads = {role: self._made(role), **self._reads(kind)}
-        if kind == "sensitivity":
+        if kind in ("sensitivity", "comparison"):
             reads["validation"] = self._made("validation")
         return self.project.add(KINDS[kind](), reads)
 
@@ -225,6 +230,10 @@ class Study(QObject):
     def _request(self, ids: list[int]) -> None:
         """They join those that are waiting. The one under way goes on if it is still wanted."""
         self.requested.emit()
+        if self._can_overtake(ids):
+            task = self.project.task(ids[0])
+            self.errands.start("Predicting", task.run, partial(self._keep_beside, task))
+            return
         waiting = (id for id in self._queue if id in self.project.steps)
         self._queue = self.project.outdated(*waiting, *ids)
         is_under_way = self._task and self._queue[:1] == [self._task.step]
@@ -234,6 +243,21 @@ class Study(QObject):
             and self.project.task(self._task.step).origin == self._task.origin
         ):
             self._run_next()
+
+    def _can_overtake(self, ids: list[int]) -> bool:
+        """A model is ready to use as soon as it is fitted: a prediction waits for no analysis."""
+        is_ready = ids == [self.id("prediction")] == self.project.outdated(*ids)
+        return (
+            is_ready and bool(self._task) and ids[0] not in self._queue and not self.errands.is_busy
+        )
+
+    def _keep_beside(self, task: Task, result: Any) -> None:
+        self.project.keep(task.step, task.origin, result)
+        self.changed.emit()
+
+    def is_waiting(self, kind: str) -> bool:
+        """Whether it is being computed, or is to be."""
+        return self.id(kind) in self._queue
 
     def _run_next(self) -> None:
         steps = self.project.steps

@@ -12,6 +12,7 @@ ORANGE = "#e69f00"
 GREEN = "#009e73"
 RED = "#d55e00"
 GREY = "#8a9099"
+SERIES = (BLUE, ORANGE, GREEN, "#cc79a7", RED, "#56b4e9", GREY)
 
 GRADES = {
     "Excellent": GREEN,

@@ -110,7 +110,7 @@ class MainWindow(QMainWindow):
         )
         add(study, "&Stop", "Esc", self.worker.stop)
 
-        for number, name in enumerate(("Runs", "Model", "Sensitivity", "Predict")):
+        for number, name in enumerate(("Runs", "Model", "Compare", "Sensitivity", "Predict")):
             go = partial(self._go_to, number)
             self._needing_a_study.append(add(view, name, f"Ctrl+{number + 1}", go))
         add(view, "&Plugins", "", lambda: self.doorway.with_engine(self.show_plugins))

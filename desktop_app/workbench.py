@@ -4,7 +4,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QToolButton, QWidget
 
 from surrolab.core.project.graph import LISTED
-from surrolab.desktop_app.pages.model import ModelPage
+from surrolab.desktop_app.pages.comparison import ComparisonPage
+from surrolab.desktop_app.pages.model.page import ModelPage
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.pages.prediction import PredictionPage
 from surrolab.desktop_app.pages.runs import RunsPage
@@ -37,7 +38,14 @@ class Workbench(QWidget):
         self.study = study
         self.runs, self.model = RunsPage(study), ModelPage(study)
         self.sensitivity, self.prediction = SensitivityPage(study), PredictionPage(study)
-        self._pages: list[StudyPage] = [self.runs, self.model, self.sensitivity, self.prediction]
+        self.comparison = ComparisonPage(study)
+        self._pages: list[StudyPage] = [
+            self.runs,
+            self.model,
+            self.comparison,
+            self.sensitivity,
+            self.prediction,
+        ]
 
         self.stages = named(QListWidget(), "Stages of the study")
         self._stack = QStackedWidget()
@@ -45,8 +53,10 @@ class Workbench(QWidget):
             item = QListWidgetItem(page.stage, self.stages)
             item.setSizeHint(QSize(1, self.fontMetrics().height() + 16))
             self._stack.addWidget(page)
-        for number, page in enumerate(self._pages[:-1], start=1):
-            page.next_button.clicked.connect(lambda *_, at=number: self.stages.setCurrentRow(at))
+        # Comparing is a detour.
+        following = (self.model, self.sensitivity, self.sensitivity, self.prediction)
+        for page, at in zip(self._pages, map(self._pages.index, following), strict=False):
+            page.next_button.clicked.connect(lambda *_, at=at: self.stages.setCurrentRow(at))
         self.stages.currentRowChanged.connect(self._stack.setCurrentIndex)
         self.runs.fit_requested.connect(self.fit)
         self.model.fit_requested.connect(self.fit)
@@ -82,7 +92,7 @@ class Workbench(QWidget):
     def fit(self) -> None:
         """The one button: fit, validate, and rank the inputs."""
         finish_typing()
-        for page in self._pages[:3]:
+        for page in (self.runs, self.model, self.sensitivity):
             if not page.panel.commit():
                 self.stages.setCurrentRow(self._pages.index(page))
                 return

@@ -25,6 +25,17 @@ def g(u):
     return np.asarray(u) @ [1, 2, 3]
 
 
+def ishigami(u):
+    a, b, c = (np.pi * (2 * u[:, :3] - 1)).T
+    return np.sin(a) + 7 * np.sin(b) ** 2 + 0.1 * c**4 * np.sin(a)
+
+
+def sample(function, runs, inputs, seed=0):
+    """Random runs, and a thousand other points with their values."""
+    x, new = np.split(np.random.default_rng(seed).random((runs + 1000, inputs)), [runs])
+    return x, function(x), new, function(new)
+
+
 def q2(truth, predicted):
     return 1 - np.mean((truth - predicted) ** 2) / np.var(truth)
 

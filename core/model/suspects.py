@@ -27,6 +27,7 @@ from surrolab.core.runs.runs import Sample
 LEAST_RUNS = 20
 _MOST_SHARE = 0.1
 _ROUNDS = 4
+_FROM_PLAIN = 3
 _NEGLIGIBLE = 1e-3  # an error, in standard deviations of the output
 
 
@@ -66,10 +67,13 @@ def _pursue(sample: Sample, handle: Handle) -> dict[int, Suspect]:
         rest = sample.part(~is_aside)
         if not (varies(rest.y.min(), rest.y.max()) and np.ptp(rest.x, axis=0).any()):
             return {}  # the runs that stand out are all that there is to model
-        model = scouting.lead(Workshop(Ground.of(rest), search), handle)
+        plain, model = scouting.first_and_last(Workshop(Ground.of(rest), search), handle)
         suspects = _confirmed(model, sample, is_aside)
         room = int(_MOST_SHARE * n) - len(suspects)
-        more = np.flatnonzero(~is_aside)[_standing_out(model, room, n)]
+        standing_out = _standing_out(model, room, n)
+        if round_ == _ROUNDS:  # a warp can be bent to a single faulty run at the end of a range
+            standing_out += _standing_out(plain, min(room, _FROM_PLAIN), n)
+        more = np.flatnonzero(~is_aside)[standing_out]
         if round_ == 1 or not (len(more) or len(suspects) < is_aside.sum()):
             break
         is_aside = np.isin(np.arange(n), [*suspects, *more])

@@ -52,9 +52,11 @@ class Graph:
         if step.origin is None:
             return "empty"
         upstream_is_fresh = all(self.status(read) == "fresh" for read in step.reads.values())
-        return (
-            "fresh" if upstream_is_fresh and step.origin.startswith(self._origin(id)) else "stale"
-        )
+        return "fresh" if upstream_is_fresh and self.follows_from_its_reads(id) else "stale"
+
+    def follows_from_its_reads(self, id: int) -> bool:
+        """Whether its result came from its options and from the results that it now reads."""
+        return (self.steps[id].origin or "").startswith(self._origin(id))
 
     def outdated(self, *ids: int) -> list[int]:
         """The steps to run, in order, for these to be fresh."""

@@ -89,7 +89,23 @@ class Page(QWidget):
         return self._views.widget(self.tabs.currentIndex())  # type: ignore[return-value]
 
     def turn_to(self, view: QWidget) -> None:
+        self._offer(view, is_offered=True)
         self.tabs.setCurrentIndex(self._views.indexOf(view))
+
+    def _offer(self, view: QWidget, *, is_offered: bool) -> None:
+        # Qt forgets that the tabs need laying out if one is set to what it already is.
+        if self.tabs.isTabVisible(at := self._views.indexOf(view)) != is_offered:
+            self.tabs.setTabVisible(at, is_offered)
+            self.tabs.updateGeometry()
+
+    def offer_views(self, offered: Mapping[QWidget, bool]) -> None:
+        """Show the tabs of these views or not. If the current one goes, turn to the first."""
+        if not offered[self.view]:
+            self.turn_to(next(view for view, is_offered in offered.items() if is_offered))
+        for view, is_offered in offered.items():
+            self._offer(view, is_offered=is_offered)
+        self.tabs.setVisible(sum(offered.values()) > 1)
+        self._views.setCurrentIndex(self.tabs.currentIndex())
 
     def offer_outputs(self, names: Sequence[str], *, visible: bool = True) -> str:
         """Fill the list of outputs, and return the one that is chosen."""

@@ -71,9 +71,7 @@ class SensitivityPage(StudyPage):
 
         frame: pd.DataFrame = result.frame
         outputs, indices = list(frame["output"].unique()), index_names(frame)
-        if len(outputs) < 2 and self.view is self.heat_map:
-            self.turn_to(self.bars)
-        self.tabs.setTabVisible(0, len(outputs) > 1)
+        self.offer_views({self.heat_map: len(outputs) > 1, self.bars: True, self.table: True})
         output = self.offer_outputs(outputs, visible=self.view is not self.heat_map)
         rows = frame[frame["output"] == output].drop(columns=["output", "source"])
         if self.view is self.heat_map:

@@ -1,5 +1,6 @@
 """Plots of y against x: runs as points, or a curve."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -53,6 +54,65 @@ class Curve(_XYPlot):
     def draw(self, data: pd.DataFrame, x: str, y: str) -> None:
         self._begin(data, x, y)
         self._curve.setData(self._x, self._y)
+
+
+class Curves(_XYPlot):
+    """One for each column of its data after the first."""
+
+    def __init__(self, title: str, explanation: str) -> None:
+        super().__init__(title, explanation, None)
+        self._curves = [
+            pg.PlotCurveItem(pen=pg.mkPen(ink, width=1), antialias=True) for ink in theme.SERIES
+        ]
+        for curve in self._curves:
+            self.canvas.addItem(curve)
+
+    def draw(self, data: pd.DataFrame, y: str) -> None:
+        self.begin(data, data.columns[0], y)
+        self._x, *columns = data.to_numpy(float).T
+        for curve, values in zip(self._curves, columns, strict=False):
+            curve.setData(self._x, values)
+
+    def locate(self, point: QPointF) -> int | None:
+        return int(np.abs(self._x - point.x()).argmin())
+
+
+class Trail(_XYPlot):
+    """A few points in order, with Y_low and Y_high as their intervals if the data have them."""
+
+    def __init__(self, title: str, explanation: str) -> None:
+        super().__init__(title, explanation, None)
+        self._line = pg.PlotCurveItem(pen=pg.mkPen(theme.BLUE, width=2), connect="finite")
+        self._bars = pg.PlotCurveItem(pen=pg.mkPen(theme.BLUE), connect="pairs")
+        self._points = pg.ScatterPlotItem(pen=None, brush=theme.BLUE, size=8)
+        self._chosen = pg.ScatterPlotItem(pen=None, brush=theme.ORANGE, size=14, symbol="d")
+        for item in (self._line, self._bars, self._points, self._chosen):
+            self.canvas.addItem(item)
+
+    def draw(
+        self,
+        data: pd.DataFrame,
+        x: str,
+        y: str,
+        chosen: Mask | None = None,
+        flag: str = "",
+        *,
+        joined: bool = True,
+    ) -> None:
+        self._begin(data, x, y)
+        known = np.isfinite(self._y)
+        chosen = known & (False if chosen is None else chosen)
+        self._line.setData(self._x[known & joined], self._y[known & joined])
+        self._points.setData(self._x[known], self._y[known])
+        self._chosen.setData(self._x[chosen], self._y[chosen])
+        ends = data.reindex(columns=[f"{y}_low", f"{y}_high"]).to_numpy(float)
+        has_ends = np.isfinite(ends).all(axis=1)
+        self._bars.setData(self._x[has_ends].repeat(2), ends[has_ends].ravel())
+        step = math.ceil(len(data) / 30)
+        ticks = [(at, f"{at:,.0f}") for at in self._x[step - 1 :: step]]
+        self.canvas.getAxis("bottom").setTicks([ticks])
+        self.canvas.setXRange(0, 1.05 * self._x.max(), padding=0)
+        self.legend({f"◆ {flag}": theme.ORANGE} if chosen.any() else {})
 
 
 class Scatter(_XYPlot):

@@ -1,6 +1,7 @@
 """Plots with a named row for each input or output: bars, and points with intervals."""
 
 from collections.abc import Sequence
+from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
@@ -55,10 +56,12 @@ class Bars(_RowPlot):
         x: str,
         colours: Sequence[str] = (),
         key: dict[str, str] | None = None,
+        whole: float = 1e-3,
     ) -> None:
         """A bar for each of the columns `series`, with NAME_low and NAME_high as its interval.
 
-        `colours`, if given, has one for each row, and `key` says what they mean.
+        `colours`, if given, has one for each row, and `key` says what they mean. The axis
+        reaches at least to `whole`.
         """
         self._begin(data, x, 10 + 6 * len(series))
         for old in self._bars:
@@ -67,7 +70,7 @@ class Bars(_RowPlot):
         offsets = (np.arange(len(series)) - (len(series) - 1) / 2) * thickness
         places = np.arange(len(data), dtype=float) + offsets[:, None]
         values = np.nan_to_num(data[list(series)].to_numpy(float).T).clip(-0.05)
-        inks = [theme.BLUE, theme.ORANGE, theme.GREEN, theme.RED, theme.GREY]
+        inks = list(islice(cycle(theme.SERIES), len(series)))
         self._bars = [
             pg.BarGraphItem(x0=0, y=y, width=value, height=thickness, pen=pg.mkPen(None), brush=ink)
             for y, value, ink in zip(places, values, inks, strict=False)
@@ -80,7 +83,7 @@ class Bars(_RowPlot):
             for end in ("_low", "_high")
         )
         self._draw_intervals(places.ravel(), low, high, pg.mkPen(theme.colour(theme.Role.Text)))
-        longest = np.nanmax([*values.ravel(), *high, 1.0 if colours else 1e-3])
+        longest = np.nanmax([*values.ravel(), *high, whole])
         self.canvas.setXRange(values.min(initial=0), 1.03 * longest, padding=0)
         keys = {f"■ {name}": ink for name, ink in zip(series, inks, strict=False)}
         self.legend(

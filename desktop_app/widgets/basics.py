@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -46,6 +47,17 @@ def _filled(box: Box, parts: Sequence[Part], margin: int, spacing: int) -> Box:
         else:
             box.addWidget(part)
     return box
+
+
+def halves(left: QWidget, right: QWidget, right_share: int = 3) -> QGridLayout:
+    """The left one has a share of 3."""
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setSpacing(8)
+    for at, (widget, share) in enumerate([(left, 3), (right, right_share)]):
+        grid.addWidget(widget, 0, at)
+        grid.setColumnStretch(at, share)
+    return grid
 
 
 def holding(layout: QLayout) -> QWidget:

@@ -72,8 +72,10 @@ class Panel(QWidget):
         for first, second in pairwise(stops):
             self.setTabOrder(first, second)
 
-    def add_step(self, study: Study, kind: str, skip: Collection[str] = ()) -> None:
-        StepForm(self.add_form(study.options(kind), skip), study, kind)
+    def add_step(self, study: Study, kind: str, skip: Collection[str] = ()) -> Form:
+        form = self.add_form(study.options(kind), skip)
+        StepForm(form, study, kind)
+        return form
 
     def add_file(self, caption: str, field: "FileField") -> None:
         self._usual.addRow(caption, field)

@@ -36,11 +36,9 @@ def records(printed):
 
 def test_the_main_job_gives_the_same_numbers_as_python(surrolab, runs):
     scores = records(surrolab(*FIT, "--save", "m.surrolab", "--json"))
-    model = sl.Kriging().fit(runs[INPUTS], runs[OUTPUTS])
-    assert scores[["output", "model"]].to_numpy().tolist() == [
-        ["head", "kriging"],
-        ["flow", "kriging"],
-    ]
+    model = sl.Auto().fit(runs[INPUTS], runs[OUTPUTS])
+    assert scores[["output", "model"]].to_numpy().tolist() == [["head", "auto"], ["flow", "auto"]]
+    assert scores["details"].to_list() == list(model.descriptions_.values())
     assert scores["q2"].to_list() == sl.validate(model, runs[INPUTS], runs[OUTPUTS]).q2.to_list()
 
     Path("runs.csv").unlink()  # the project stands alone
@@ -105,7 +103,7 @@ def test_known_variances_codes_for_levels_and_a_test_table(surrolab, runs):
     flags = "--outputs head --variances v --categorical soil --test test.csv --json"
     [score] = records(surrolab("fit", "runs.csv", *flags.split())).to_dict("records")
     x = coded[INPUTS].astype({"soil": "category"})
-    model = sl.Kriging().fit(x[:45], coded["head"][:45], noise_variance=1e-4)
+    model = sl.Auto().fit(x[:45], coded["head"][:45], noise_variance=1e-4)
     assert (score["inputs"], score["runs"]) == (INPUTS, 15)
     assert score["q2"] == pytest.approx(model.score(x[45:], coded["head"][45:]))
 
@@ -212,3 +210,41 @@ def test_a_real_process_reports_bad_input_without_a_traceback(tmp_path):
     command = [sys.executable, "-m", "surrolab", "fit", "absent.csv", "--outputs", "y"]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=False)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+
+
+def test_a_flag_of_kriging_chooses_kriging(surrolab, runs):
+    fit = ("fit", "runs.csv", "--outputs", "head")
+    [score] = records(surrolab(*fit, "--kernel", "gaussian", "--json")).to_dict("records")
+    assert score["model"] == "kriging"
+    assert "gaussian kernel" in score["details"]
+    refusal = surrolab(*fit, "--model", "auto", "--kernel", "gaussian", status=2).err
+    assert "--kernel only applies with --model kriging." in refusal
+
+
+def test_compare_gives_the_same_numbers_as_python(surrolab, runs):
+    flags = "--outputs head,flow --models linear,kriging --folds 3 --seed 4"
+    scores = records(surrolab("compare", "runs.csv", *flags.split(), "--json"))
+    models = ["linear", sl.Kriging(seed=4)]
+    expected = sl.compare(runs[INPUTS], runs[OUTPUTS], models, folds=3, seed=4)
+    pd.testing.assert_frame_equal(scores[expected.scores.columns], expected.scores)
+    assert [each["runs"] for each in scores["learning"][1]] == [10, 20, 40]
+
+    printed = surrolab("compare", "runs.csv", *flags.split(), "--trend", "linear").out
+    assert printed.splitlines()[2].endswith("  kriging (trend linear)")
+    assert (
+        "no model named 'forest'"
+        in surrolab("compare", "runs.csv", "--outputs", "head", "--models", "forest", status=2).err
+    )
+
+
+def test_suspicious_runs_are_listed_and_down_weighted_on_request(surrolab, runs):
+    runs.loc[11, "head"] += 25
+    runs.drop(columns="flow").to_csv("runs.csv", index=False)
+    fit = ("fit", "runs.csv", "--outputs", "head", "--model", "kriging")
+    printed = surrolab(*fit)
+    assert "--robust down-weights them" in printed.out
+    assert printed.out.splitlines()[-1].split()[:2] == ["head", "12"]
+    printed = surrolab(*fit, "--robust", "--json")
+    assert "1 suspicious run down-weighted (row 12)" in printed.err
+    [score] = records(printed).to_dict("records")
+    assert (score["runs"], [each["row"] for each in score["suspects"]]) == (60, [12])

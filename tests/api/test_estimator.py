@@ -18,13 +18,18 @@ X = lattice(40, 3)
 Y = f(X)
 
 
-@pytest.mark.filterwarnings("ignore:Estimator Kriging does not inherit")
-def test_scikit_learns_estimator_checks():
-    results = check_estimator(sl.Kriging(), on_skip=None)
+@pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
+@pytest.mark.parametrize("model", [sl.Kriging(), sl.Auto(), sl.Linear(), sl.Boosting(30)], ids=repr)
+def test_scikit_learns_estimator_checks(model):
+    # Linear refuses a fit with as many terms as runs, which could give no interval.
+    refused = (
+        {"check_regressor_multioutput": "11 runs of 10 inputs"} if repr(model) == "Linear()" else {}
+    )
+    results = check_estimator(model, on_skip=None, expected_failed_checks=refused)
     assert len(results) > 40
     # That one does not apply: it is for estimators that take arrays other than numpy's.
     others = {each["check_name"] for each in results if each["status"] != "passed"}
-    assert others <= {"check_array_api_input"}
+    assert others <= {"check_array_api_input", *refused}
 
 
 def test_works_inside_scikit_learn():

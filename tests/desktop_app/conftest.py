@@ -17,6 +17,7 @@ class User:
 
     def __init__(self, qtbot, monkeypatch):
         self.qtbot, self._monkeypatch = qtbot, monkeypatch
+        QApplication.setKeyboardInputInterval(60)
         self.launch()
 
     def launch(self):
@@ -85,6 +86,10 @@ class User:
         cell = roles.visualItemRect(item)
         self.click(roles.viewport(), cell.adjusted(0, 0, 20 - cell.width(), 0).center())
 
+    @property
+    def marks(self):
+        return "".join(self.stages.item(at).text()[-1] for at in range(self.stages.count()))
+
     def go_to(self, page):
         [item] = self.stages.findItems(page.stage, Qt.MatchFlag.MatchStartsWith)
         self.click(self.stages.viewport(), self.stages.visualItemRect(item).center())
@@ -94,13 +99,16 @@ class User:
         self.click(page.tabs, page.tabs.tabRect(at).center())
 
     def field(self, page, name):
-        return page.panel.findChild(QWidget, name)
+        alike = page.panel.findChildren(QWidget, name)  # each kind of model has its own
+        return max(alike, key=QWidget.isVisible)
 
     def type(self, page, name, text):
         editor = self.field(page, name)
         assert editor.isVisible()
         if hasattr(editor, "selectAll"):
             editor.selectAll()
+        else:
+            self.pause(QApplication.keyboardInputInterval())  # or a list would join two words
         self.qtbot.keyClicks(editor, text)
         self.qtbot.keyClick(editor, Qt.Key.Key_Return)
         self.pause()
@@ -150,11 +158,17 @@ class User:
         anything = Qt.MatchFlag.MatchRecursive | Qt.MatchFlag.MatchContains
         return [each.text(0) + each.text(1) for each in self.tree.findItems("", anything)]
 
-    def fit(self, table, outputs):
+    def fit(self, table, outputs, model="kriging"):
+        """With a quick model, unless the default is what is being tested."""
         self.drop(table)
         for name in outputs:
             self.tick(name)
         self.click(self.importing.panel.button)
+        if model:
+            self.wait(lambda: not self.importing.isVisible() or self.error)
+            self.go_to(self.model)
+            self.type(self.model, "model", model)
+            self.click(self.model.panel.button)
         self.wait()
 
     @property

@@ -34,9 +34,10 @@ def test_marthe_by_clicks(user, shared_data, tmp_path):
     assert user.prediction.table.frame["p104"].to_numpy() == pytest.approx(reopened["p104"])
 
 
-def test_the_window_gives_the_same_numbers_as_python(fitted, tmp_path):
-    user, runs, new = fitted, mixed_runs(), mixed_runs(7, seed=1)[INPUTS]
-    model = sl.Kriging().fit(runs[INPUTS], runs[OUTPUTS])
+def test_the_window_gives_the_same_numbers_as_python(user, table, tmp_path):
+    user.fit(table, OUTPUTS, model=None)
+    runs, new = mixed_runs(), mixed_runs(7, seed=1)[INPUTS]
+    model = sl.Auto().fit(runs[INPUTS], runs[OUTPUTS])
     check = sl.validate(model, runs[INPUTS], runs[OUTPUTS])
     assert user.model.overview.bars.data["Q²"].to_list() == check.q2.to_list()
     user.turn_to(user.model, "Validation")
@@ -66,7 +67,7 @@ def test_the_example_is_one_click(user):
     user.click(user.window.start_page.example)
     user.wait()
     assert user.model.overview.bars.data["Q²"].min() > 0.95
-    assert [user.stages.item(at).text()[-1] for at in range(3)] == ["✓"] * 3
+    assert user.marks == "✓✓ ✓ "
     user.turn_to(user.model, "Validation")
     assert "observed peak_near (mg/L)" in user.model.checks.predictions.data
 
@@ -128,7 +129,10 @@ def test_an_unnamed_project_is_there_after_a_restart(fitted, table):
 
 
 def test_the_window_and_the_commands_share_a_project(user, table, surrolab):
-    for flags in ("--outputs head --inputs depth --name rough", "--outputs head,flow"):
+    for flags in (
+        "--outputs head --inputs depth --name rough",
+        "--outputs head,flow --model kriging",
+    ):
         surrolab("fit", table, *flags.split(), "--save", "m.surrolab")
     user.drop(table.with_name("m.surrolab"))
     assert user.model.title.text() == "Models of 2 outputs"

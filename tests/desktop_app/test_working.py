@@ -33,13 +33,12 @@ def gate(monkeypatch):
 
 
 @pytest.fixture
-def fitting(user, table, gate):
-    user.drop(table)
-    for name in OUTPUTS:
-        user.tick(name)
-    user.click(user.importing.panel.button)
-    user.wait(lambda: user.window.workbench and len(user.model.search.criterion.data) == 4)
-    return user
+def fitting(fitted, gate):
+    fitted.type(fitted.model, "kernel", "matern32")
+    fitted.click(fitted.model.panel.button)
+    fitted.wait(lambda: len(fitted.model.search.history.get("head", ())) == 4)
+    fitted.wait(lambda: len(fitted.model.search.criterion.data) == 4)
+    return fitted
 
 
 def test_plots_move_during_the_fit_and_stop_ends_it(fitting, gate):
@@ -56,7 +55,7 @@ def test_plots_move_during_the_fit_and_stop_ends_it(fitting, gate):
     gate.set()
     user.wait(lambda: not gate.steps[0].is_alive())
     assert len(gate.steps) == 5
-    assert (user.study.status("model"), user.error) == ("empty", "")
+    assert (user.study.status("model"), user.error) == ("stale", "")
 
 
 def test_a_late_result_never_overwrites_a_newer_one(fitting, gate):
@@ -80,7 +79,7 @@ def test_an_edit_during_the_fit_leaves_its_result_out_of_date(fitting, gate):
 def test_an_edit_keeps_the_results_and_can_be_undone(fitted):
     user = fitted
     user.type(user.model, "trend", "quadratic")
-    assert [user.stages.item(at).text()[-1] for at in range(3)] == ["✓", "↻", "↻"]
+    assert user.marks == "✓↻ ↻ "
     assert user.model.overview.isVisible()
     user.press("Ctrl+Z")
     assert user.field(user.model, "trend").currentText() == "constant"
@@ -201,7 +200,7 @@ def test_a_file_that_arrives_during_a_fit_waits_its_turn(fitting, gate, table):
     user.wait(lambda: user.study.source("prediction", "cases"))
     gate.set()
     user.wait()
-    assert [user.stages.item(at).text()[-1] for at in range(4)] == ["✓"] * 4
+    assert user.marks == "✓✓ ✓✓"
 
 
 def test_cases_that_do_not_suit_leave_the_last_predictions(fitted, table):

@@ -8,9 +8,10 @@ from surrolab.core import wording
 from surrolab.core.model.auto.candidate import Candidate
 from surrolab.core.model.auto.trials import Trial, Trials
 from surrolab.core.model.kriging import ranking
-from surrolab.core.model.scores import q2
 
 _NOTABLE_WARP = 1.5
+_NOTABLE_SHARE = 0.3
+_LISTED = 4
 
 
 def record(tried: Sequence[Candidate], weights: Mapping[Candidate, float]) -> Trials:
@@ -22,7 +23,6 @@ def record(tried: Sequence[Candidate], weights: Mapping[Candidate, float]) -> Tr
 
 def _trial(candidate: Candidate, weight: float) -> Trial:
     layout, sample, transform = candidate.layout, candidate.ground.sample, candidate.transform
-    observed = (transform.back(sample.y) - transform.low) / transform.span
     return Trial(
         kernel=layout.kernel.name,
         form=layout.form,
@@ -31,50 +31,66 @@ def _trial(candidate: Candidate, weight: float) -> Trial:
         warped=layout.warped,
         latent_levels=layout.level_model == "latent",
         transform=transform.formula(sample.output),
-        q2=q2(observed, observed - candidate.errors),
+        q2=candidate.q2,
         weight=weight,
     )
 
 
 def _finding(tried: Sequence[Candidate], weights: Mapping[Candidate, float]) -> str:
     if len(tried) == 1:
-        return "Auto kept to plain kriging, as the runs are too few to choose by."
+        return "Auto kept to plain kriging, as the runs give no ground for anything else."
     kernels = list(dict.fromkeys(each.layout.kernel.name for each in weights))
+    verb = "combines" if len(weights) > 1 else "keeps"
     chosen = (
-        f"Auto {'combines' if len(weights) > 1 else 'keeps'} {len(weights)} of {len(tried)} kriging "
-        f"models, with the {wording.listing(kernels)} kernel{'s' * (len(kernels) > 1)}."
+        f"Auto {verb} {len(weights)} of {len(tried)} kriging models, "
+        f"with the {wording.listing(kernels)} kernel{'s' * (len(kernels) > 1)}."
     )
     traits = []
-    for trait in (_inputs, _warps, _transform, _trend, _levels):
-        if having := {each: told for each in weights if (told := trait(each))}:
-            share, told = sum(weights[each] for each in having), next(iter(having.values()))
-            traits.append(f"{share:.0%} {told}{' or the like' * (len({*having.values()}) > 1)}")
-    return f"{chosen} By weight, {'; '.join(traits)}." if traits else chosen
+    for verb, trait in _TRAITS.items():
+        having = {each: told for each in weights if (told := trait(each))}
+        if (share := sum(weights[each] for each in having)) >= _NOTABLE_SHARE:
+            who = "all" if len(having) == len(weights) else "most" if share > 0.5 else "some"
+            example = "e.g. " * (len({*having.values()}) > 1)  # the heaviest speaks for them
+            traits.append(f"{who} {verb.format(example + next(iter(having.values())))}")
+    told = "; ".join(traits)
+    return f"{chosen} {told[0].upper()}{told[1:]}." if traits else chosen
 
 
 def _inputs(candidate: Candidate) -> str:
     domain = candidate.ground.domain
-    kept = domain.names(ranking.by_length_scales(candidate.ground, candidate.found))
-    told = f"use only {len(kept)} of the {len(domain.used)} inputs ({wording.listing(kept, 4)})"
-    return told if len(kept) < len(domain.used) else ""
+    kept = domain.numbers(candidate.layout.reads)
+    dropped = np.setdiff1d(np.arange(len(domain.used)), kept)
+    if len(dropped) <= min(len(kept), _LISTED):
+        return wording.listing(domain.names(dropped))
+    ranked = domain.names(ranking.by_length_scales(candidate.ground, candidate.found))
+    return f"all but {wording.listing(ranked, _LISTED)}"
 
 
 def _warps(candidate: Candidate) -> str:
     layout = candidate.layout
     warps = np.abs(candidate.found.solution.parameters[layout.warp_slice])
     bent = layout.reads.numeric[np.argsort(-warps)[: np.count_nonzero(warps > _NOTABLE_WARP)]]
-    return f"warp {wording.listing(candidate.ground.domain.names(bent), 3)}" if len(bent) else ""
+    return wording.listing(candidate.ground.domain.names(bent), _LISTED)
 
 
 def _transform(candidate: Candidate) -> str:
     transform = candidate.transform
-    return f"fit {transform.formula(candidate.ground.sample.output)}" if transform.bend else ""
+    return transform.formula(candidate.ground.sample.output) if transform.bend else ""
 
 
 def _trend(candidate: Candidate) -> str:
     trend = candidate.found.problem.trend
-    return f"have a {trend.basis.name} trend" if len(trend) > 1 else ""
+    return trend.basis.name if len(trend) > 1 else ""
 
 
 def _levels(candidate: Candidate) -> str:
-    return "learn which levels are alike" if candidate.layout.level_model == "latent" else ""
+    return "levels" if candidate.layout.level_model == "latent" else ""
+
+
+_TRAITS = {
+    "drop inputs ({})": _inputs,
+    "warp inputs ({})": _warps,
+    "fit a logarithm ({})": _transform,
+    "have a trend ({})": _trend,
+    "learn which {} are alike": _levels,
+}

@@ -16,6 +16,7 @@ from surrolab.core.model.kriging.likelihood import Problem
 from surrolab.core.model.kriging.process import Process
 from surrolab.core.model.kriging.search import Found, Search
 from surrolab.core.model.kriging.trend import Trend
+from surrolab.core.model.scores import q2
 
 _IGNORED = 0.01  # an input's ρ, as a share of the largest
 
@@ -65,6 +66,11 @@ class Candidate:
         predicted = self.member.centre(self.member.process.left_out_law().mean)
         return (observed - predicted) / self.transform.span
 
+    @cached_property
+    def q2(self) -> float:
+        observed = self.transform.back(self.ground.sample.y)
+        return q2(observed, observed - self.errors * self.transform.span)
+
 
 def best(first: Candidate, *others: Candidate | None) -> Candidate:
     return min(filter(None, (first, *others)), key=lambda each: each.aic)
@@ -99,14 +105,16 @@ class Workshop:
         *,
         bend: float | None = None,
         trend: Trend | None = None,
-        afresh: bool = False,
+        steps: int | None = 20,
         **layout: Any,
     ) -> Candidate | None:
-        """With these changes. Resuming from its optimum costs a third of a search `afresh`."""
+        """With these changes. It resumes for so many `steps`, or with None searches afresh."""
         transform, ground = self._bent(like.transform.bend if bend is None else bend)
         trend = trend or like.found.problem.trend
         problem = self._problem(ground, trend, replace(like.layout, **layout))
-        found = self.search.run(problem) if afresh else self.search.resume(problem, like.found)
+        found = (
+            self.search.resume(problem, like.found, steps) if steps else self.search.run(problem)
+        )
         return Candidate(transform, ground, found) if found else None
 
     def trend(self, basis: Basis, layout: Layout) -> Trend:

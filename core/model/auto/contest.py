@@ -15,6 +15,7 @@ from surrolab.core.numerics import threads
 
 EXPLORED_SITES = 800  # of more, so many are drawn, and only the winners are fitted to all
 _LEAST_SITES = 10  # fewer cannot tell models apart
+_PERFECT = 1e-8  # a leave-one-out error that leaves nothing to gain
 _MOST_MEMBERS = 5
 _MEMBER_SITES = 6000  # those of all members together, as each costs their cube
 
@@ -51,14 +52,14 @@ class Contest:
         if not np.ptp(shop.ground.sample.y):  # a part of the runs, without the few that differ
             return
         yield (lead := shop.plain())
-        if lead and len(shop.ground.sites) < _LEAST_SITES:
+        if lead and (len(shop.ground.sites) < _LEAST_SITES or lead.found.error < _PERFECT):
             return
         if shop.search.exact:
             # Inputs and transforms are best judged with noise to absorb what is not explained.
             free = Workshop(shop.ground, replace(shop.search, exact=False))
-            scouted = scouting.lead(free, self._handle)
+            _, scouted = scouting.first_and_last(free, self._handle)
             whole = shop.ground.domain.whole
-            exact = (shop.vary(scouted, reads=whole, afresh=each) for each in (False, True))
+            exact = (shop.vary(scouted, reads=whole, steps=each) for each in (20, None))
             yield (lead := next(filter(None, exact), lead))
         elif lead:
             for stage in scouting.stages(shop, lead, self._handle):

@@ -19,7 +19,9 @@ from surrolab.core.model.scores import q2
 from surrolab.core.options import seed_option
 from surrolab.core.runs.runs import Sample
 
-_FEW_SITES = 60  # up to here, leave-one-out errors are too flattering to calibrate on
+# Leave-one-out errors flatter too much to calibrate on with very few sites, or with rather few and
+# a large optimism. Folds are cheap there.
+_VERY_FEW, _RATHER_FEW, _LARGE_OPTIMISM = 30, 100, 1.2
 _FOLDS = 6
 
 
@@ -49,17 +51,18 @@ class AutoRecipe(Recipe):
         # The errors of the winners of a contest flatter more than those of one model.
         optimism = team.weights @ [stacking.optimism(each) for each in weights]
         deviations = np.sort(optimism**3 * left_out.deviations(sample.y))
-        if len(held_out := self._held_out_deviations(ground, search, handle)):
+        few = _RATHER_FEW if optimism > _LARGE_OPTIMISM else _VERY_FEW
+        if _FOLDS <= len(ground.sites) <= few and len(
+            held_out := self._held_out(ground, search, handle)
+        ):
             deviations = deviations.clip(np.quantile(held_out, np.linspace(0, 1, len(deviations))))
         notices = [*ground.notices(), *contest.notices]
         if q2(sample.y, left_out.mean) < 1 - HOPELESS:
             notices.append(NO_BETTER)
         return Ensemble(team.members, team.weights, deviations, trials, tuple(notices))
 
-    def _held_out_deviations(self, ground: Ground, search: Search, handle: Handle) -> Array:
-        """From folds that repeat the whole contest, where the runs are few."""
-        if not _FOLDS <= len(ground.sites) <= _FEW_SITES:
-            return np.empty(0)
+    def _held_out(self, ground: Ground, search: Search, handle: Handle) -> Array:
+        """The deviations on folds that repeat the whole contest."""
         fold, found = ground.folds(_FOLDS, self.seed), [np.empty(0)]
         for each in range(_FOLDS):
             rest, held = ground.part(fold != each), ground.sample.part(fold == each)

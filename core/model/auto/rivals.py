@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from surrolab.core.errors import InputError
 from surrolab.core.extension import Basis, Kernel
@@ -10,9 +11,10 @@ from surrolab.core.model.auto.candidate import Candidate, Workshop, best
 from surrolab.core.model.kriging.layout import Form
 
 _MOST_PRODUCT_INPUTS = 30  # the product form costs time in proportion
-_CLOSE = 0.2  # in AIC for each run: a form so near the other is tried with every kernel
+_CLOSE = 0.2  # in AIC, for each run
 _RUNS_PER_TERM = 3
 _RUNS_PER_LEVEL = 6
+_FIRST_STEPS = 4
 _VARIED_FURTHER = 3
 
 
@@ -56,7 +58,7 @@ class Rivals:
             allowed.append("product")
         forms = [layout.form]
         if layout.inputs > 1 and (other := next((f for f in allowed if f != layout.form), None)):
-            yield (twin := self._shop.vary(lead, form=other))
+            yield (twin := self._raced(lead, form=other))
             if twin and twin.aic < lead.aic + _CLOSE * self._runs:
                 forms = [other] if twin.aic < lead.aic - _CLOSE * self._runs else [*forms, other]
         for name in [name for name in Kernel.variants() if name != layout.kernel.name]:
@@ -64,7 +66,13 @@ class Rivals:
             for form in forms if kernel.default_form == "radial" else [kernel.default_form]:
                 if form in allowed and (form == "product" or layout.inputs <= kernel.radial_up_to):
                     with self._forgiving():
-                        yield self._shop.vary(lead, kernel=kernel, form=form)
+                        yield self._raced(lead, kernel=kernel, form=form)
+
+    def _raced(self, lead: Candidate, **layout: Any) -> Candidate | None:
+        """Only one that comes close in a few steps is taken to its optimum."""
+        rival = self._shop.vary(lead, steps=_FIRST_STEPS, **layout)
+        is_close = rival and rival.aic < lead.aic + _CLOSE * self._runs
+        return best(rival, self._shop.vary(rival)) if rival and is_close else rival
 
     def _trends(self, lead: Candidate) -> Iterator[Candidate | None]:
         for name in Basis.variants():

@@ -10,16 +10,17 @@ from surrolab.core.inputs import dependence
 from surrolab.core.model.auto.candidate import Candidate, Workshop, best
 from surrolab.core.model.kriging import ranking
 
-_MAY_HAVE_MISSED = 0.05  # a leave-one-out error at which many inputs may be hiding the signal
+_MAY_HAVE_MISSED = 0.15  # a leave-one-out error at which many inputs may be hiding the signal
 _ROUNDS = 4
 _BENDS = (1.0, 2.0, 3.0, 4.5)
 _WORTH = 3.0  # what a parameter must gain in −2 ln L for its input to stay
 
 
-def lead(shop: Workshop, handle: Handle) -> Candidate:
+def first_and_last(shop: Workshop, handle: Handle) -> tuple[Candidate, Candidate]:
+    """Plain kriging, and what the stages make of it."""
     plain = shop.plain()
     assert plain, "a free nugget makes R positive definite"
-    return [*stages(shop, plain, handle)][-1]
+    return plain, [*stages(shop, plain, handle)][-1]
 
 
 def stages(shop: Workshop, plain: Candidate, handle: Handle) -> Iterator[Candidate]:
@@ -30,7 +31,7 @@ def stages(shop: Workshop, plain: Candidate, handle: Handle) -> Iterator[Candida
 
 
 def _with_warps(shop: Workshop, plain: Candidate, handle: Handle) -> Candidate:
-    afresh = shop.vary(plain, warped=True, form="radial", afresh=True)
+    afresh = shop.vary(plain, warped=True, form="radial", steps=None)
     warped = best(afresh or plain, shop.vary(plain, warped=True))
     domain = shop.ground.domain
     if warped.found.error > _MAY_HAVE_MISSED and len(domain.used) > 3:
@@ -49,7 +50,7 @@ def _grown(shop: Workshop, plain: Candidate, handle: Handle) -> Candidate:
         order = order[~np.isin(order, chosen)]
         clear = np.count_nonzero(tests.p_value[order] < 0.05 / inputs)
         chosen = np.append(chosen, order[: max(clear, 1)])
-        more = shop.vary(plain, reads=domain.subset(chosen), form="radial", afresh=True)
+        more = shop.vary(plain, reads=domain.subset(chosen), form="radial", steps=None)
         # The best of many idle inputs gains about 2 ln(their number) by chance.
         if not more or (grown and more.aic > grown.aic - 2 * math.log(inputs)):
             break

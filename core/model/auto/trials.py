@@ -24,6 +24,10 @@ class Trials:
     tried: tuple[Trial, ...]
     finding: str = ""
 
+    @property
+    def is_done(self) -> bool:
+        return bool(self.finding)
+
     def table(self) -> pd.DataFrame:
         """The members by weight, and then the others by their score."""
         table = pd.DataFrame(list(self.tried))

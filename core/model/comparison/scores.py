@@ -158,6 +158,18 @@ class Comparison:
             found += f" No model predicts {wording.listing(poor)} well."
         return found
 
+    def by_output(self) -> pd.DataFrame:
+        """A row for each output, with MODEL, MODEL_low and MODEL_high for each model."""
+        wide = self.scores.set_index(["output", "model"])[["q2", "q2_low", "q2_high"]].unstack()
+        columns = {
+            f"{label}{end}": wide.get((f"q2{end}", label))
+            for label in self.labels
+            for end in ("", "_low", "_high")
+        }
+        return pd.DataFrame(
+            columns, pd.Index(self.outputs, name="output"), dtype=float
+        ).reset_index()
+
     def readable(self) -> pd.DataFrame:
         """A row for each output, and a column for each model."""
         cells = {

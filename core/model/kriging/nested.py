@@ -129,7 +129,8 @@ class Nested:
     def _with_best_trend(self, layout: Layout, earlier: dict[int, Found]) -> _Step:
         """Alternates between the trend that suits θ best, and the θ that suits this trend.
 
-        θ adapts to its trend, and so favours it: the extreme trends are always started from too.
+        θ adapts to its trend, and so favours it: the two extreme trends are always fitted too,
+        and so are the neighbours of the best.
         `earlier` holds the latest fit of each trend, the best one last, and is kept up to date.
         """
         scores: dict[int, float] = {}
@@ -141,10 +142,13 @@ class Nested:
                 latest = earlier[size] = self._fit(problem, earlier.get(size, latest))
                 of_each = self._aicc_of_each_trend(latest, size)
                 scores[size] = of_each[size]
+                best = min(sorted(scores), key=scores.__getitem__)
                 waiting.append(int(of_each.argmin()))
-        size = min(sorted(scores), key=scores.__getitem__)
-        earlier[size] = earlier.pop(size)
-        return _Step(earlier[size], size)
+            if not waiting:
+                neighbours = {best - 1, best + 1} & {*range(len(self._trends))}
+                waiting = sorted(neighbours - scores.keys())
+        earlier[best] = earlier.pop(best)
+        return _Step(earlier[best], best)
 
     def _aicc_of_each_trend(self, found: Found, fitted: int) -> Array:
         """At a fixed θ, ln|R| is shared, and a trend's S is a least squares on whitened runs."""

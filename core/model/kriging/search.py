@@ -17,6 +17,7 @@ Optimiser = Literal["newton", "l-bfgs-b", "hooke-jeeves"]
 SPREAD_FROM = 700  # sites; below this, a second BLAS thread costs more than it gives
 _TOLERANCE = 0.1  # in −2 ln L; a test at the 5% level needs 3.84
 ROUGHLY = 0.3  # the same, for fits that only steer a choice, or are combined with others
+_STEPS = 80  # of Newton, from a cold start
 _DECISIVE = 10.0  # a gain in −2 ln L that is worth a second search
 _WARM_FROM = 400  # sites; above this, a fit on half of them is a start worth its cost
 _POOR = 0.25  # a leave-one-out error (1 − Q²) that calls for more starts
@@ -77,21 +78,21 @@ class Search:
                 return better(found, self._in_one_form(product))
         return found
 
-    def resume(self, problem: Problem, earlier: Found) -> Found | None:
-        """One descent, from the optimum of a like problem on the same domain."""
+    def resume(self, problem: Problem, earlier: Found, steps: int = 20) -> Found | None:
+        """A short descent, from the optimum of a like problem on the same domain."""
         start = problem.layout.resume(earlier.problem.layout, earlier.solution.parameters)
-        return self.descend(problem, start, is_near=True)
+        return self._descend(problem, start, steps)
 
     def _in_one_form(self, problem: Problem) -> Found | None:
         layout = problem.layout
-        found = self.descend(problem, self._first_start(problem))
+        found = self._descend(problem, self._first_start(problem))
         if layout.fixed_rho is not None and found:
             return found
         # A poor fit may have taken noise for signal, or else a fast variation for noise.
         spacing = len(problem.sites) ** (-1 / max(layout.inputs, 1))
         for rho, tau in ((0.7, 1e-1), (2 / spacing, 1e-4)):
             if not found or found.error > _POOR:
-                found = better(found, self.descend(problem, layout.guess(rho, tau)))
+                found = better(found, self._descend(problem, layout.guess(rho, tau)))
         return self._with_overlooked_inputs(found) if found and layout.scales > 1 else found
 
     def _with_overlooked_inputs(self, found: Found) -> Found:
@@ -103,7 +104,7 @@ class Search:
             if start[at] < math.log(_FAST):
                 fresh = layout.guess(1, 1e-4)
                 start[at], start[-1] = math.log(_FAST), fresh[-1]
-                found = better(found, self.descend(found.problem, start)) or found
+                found = better(found, self._descend(found.problem, start)) or found
         return found
 
     def _first_start(self, problem: Problem) -> Array:
@@ -123,17 +124,16 @@ class Search:
                 log_rho.clip(log_rho.max(initial=-np.inf) + hidden, out=log_rho)
         return start.clip(layout.low, layout.high)
 
-    def descend(self, problem: Problem, start: Array, *, is_near: bool = False) -> Found | None:
+    def _descend(self, problem: Problem, start: Array, steps: int = _STEPS) -> Found | None:
         descent = _Descent(self, problem)
         box = minimise.Box(problem.layout.low, problem.layout.high)
         match self.optimiser:
             case "newton":
-                steps = 20 if is_near else 80
                 minimise.newton(descent, start, box, problem.layout.reach, self.tolerance, steps)
             case "l-bfgs-b":
                 minimise.l_bfgs_b(descent, start, box)
             case "hooke-jeeves":
-                size, sweeps = (1 / 8, 12) if is_near else (1, 200)
+                size, sweeps = (1, 200) if steps == _STEPS else (1 / 8, steps // 2)
                 minimise.hooke_jeeves(descent.value, start, box, size, sweeps * len(start))
         return descent.finish()
 

@@ -18,6 +18,10 @@ class Selection:
     trend_sizes: tuple[int, ...]
 
     @property
+    def is_done(self) -> bool:
+        return len(self.q2) == len(self.ranked)
+
+    @property
     def best(self) -> int:
         return int(np.argmax(self.q2))
 

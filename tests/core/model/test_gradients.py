@@ -19,6 +19,7 @@ def check_gradient(model, seed, variances=None):
     process = model.fit(x, rng.standard_normal(140), variances).surrogate_.predictors[0]
     layout, likelihood = process.problem.layout, Likelihood(process.problem)
     point = layout.guess(2, 0.05) - rng.uniform(0, 0.3, len(layout.low))
+    point[layout.warp_slice] = rng.normal(0, 2, len(point[layout.warp_slice]))
 
     steps = 1e-5 * np.eye(len(point))
     numerical = [(likelihood.value(point + h) - likelihood.value(point - h)) / 2e-5 for h in steps]
@@ -30,8 +31,9 @@ def check_gradient(model, seed, variances=None):
 
 @pytest.mark.parametrize("form", ["radial", "product", "isotropic"])
 @pytest.mark.parametrize("kernel", KERNELS)
-def test_every_kernel_in_every_form(kernel, form):
-    check_gradient(sl.Kriging(kernel, form=form), seed=len(kernel))
+@pytest.mark.parametrize("warp", [False, True])
+def test_every_kernel_in_every_form(kernel, form, warp):
+    check_gradient(sl.Kriging(kernel, form=form, warp=warp), seed=len(kernel))
 
 
 @pytest.mark.parametrize("variances", [None, np.linspace(0.1, 1, 140)])

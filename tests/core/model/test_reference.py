@@ -80,7 +80,7 @@ def test_worked_example_leave_one_out():
 def test_worked_example_likelihood(estimation, gradient):
     process = worked_example(estimation).surrogate_.predictors[0]
     likelihood = Likelihood(process.problem)
-    criterion = likelihood.value(process.solution.parameters) + 7 * np.log(process.scale**2)
+    criterion = likelihood.value(process.solution.parameters) + 7 * np.log(process.scale.unit**2)
     if estimation == "ml":
         assert 2 * np.log(likelihood.factors.cholesky.diagonal()).sum() == exactly(-2.29959589)
         assert np.exp(criterion / 7 - 1) == exactly(0.12800437)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 import surrolab as sl
 from surrolab.core.project.project import Project
@@ -185,7 +186,22 @@ def test_a_file_of_version_1_opens_whole(path):
     assert stored["validation"].scores()["q2"][0] > 0.9
     assert stored["sensitivity"].frame["input"][0] == "depth"
     then = stored["prediction"].frame
-    low, high = sl.load_model(path).predict_interval(NEW[INPUTS])
+    low, high = sl.load_model(path, "model 1").predict_interval(NEW[INPUTS])
     assert low["head"].to_numpy() == pytest.approx(then["head_low"], abs=1e-6)
     assert high["flow"].to_numpy() == pytest.approx(then["flow_high"], abs=1e-6)
     assert then["head"].to_numpy() == pytest.approx(NEW["head"], abs=0.5)
+    assert stored["comparison"].scores["standing"].to_list()[:2] == ["worse", "best"]
+
+
+def test_a_file_of_version_1_holds_every_kind_of_model(path):
+    shutil.copy(Path(__file__).with_name("version-1.surrolab"), path)
+    auto, guarded, linear, boosting = (sl.load_model(path, f"model {n}") for n in range(2, 6))
+    for model in (auto, guarded):
+        assert model.predict(NEW[INPUTS]) == pytest.approx(NEW["head"], abs=0.5)
+        assert len(sl.choices(model)) >= 3
+    assert sl.suspects(guarded)["row"].to_list() == [6]
+    runs = mixed_runs(40)
+    runs.loc[5, "head"] += 30
+    for model in (linear, boosting):
+        again = clone(model).fit(runs[INPUTS], runs["head"])
+        assert model.predict(NEW[INPUTS]) == pytest.approx(again.predict(NEW[INPUTS]), abs=0.5)

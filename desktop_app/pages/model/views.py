@@ -1,4 +1,4 @@
-"""The four views of the model page."""
+"""The scores, the validation plots and the parameters of a model, and its search."""
 
 from collections import defaultdict
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from surrolab.core.analysis.parameters import readable
 from surrolab.core.model.kriging.recipe import Snapshot
@@ -16,21 +16,11 @@ from surrolab.desktop_app import theme
 from surrolab.desktop_app.plots.points import Curve, Scatter
 from surrolab.desktop_app.plots.rows import Bars, Scales
 from surrolab.desktop_app.study import Study
-from surrolab.desktop_app.widgets.basics import combo, refill
+from surrolab.desktop_app.widgets.basics import combo, halves, refill
 from surrolab.desktop_app.widgets.table import TableView
 
 _LENGTH_AXIS = "length scale ÷ range of the input"
 _LENGTH_HELP = "How far an input must move to change the output. The shorter, the more it matters."
-
-
-def _halves(left: QWidget, right: QWidget) -> QGridLayout:
-    grid = QGridLayout()
-    grid.setContentsMargins(0, 0, 0, 0)
-    grid.setSpacing(8)
-    for at, widget in enumerate((left, right)):
-        grid.addWidget(widget, 0, at)
-        grid.setColumnStretch(at, 4 if isinstance(widget, TableView) else 3)
-    return grid
 
 
 class Overview(QWidget):
@@ -43,16 +33,18 @@ class Overview(QWidget):
         self.bars.picked.connect(self._choose)
         self.table.clicked.connect(lambda index: self._choose(index.row()))
         self.table.activated.connect(lambda index: self._choose(index.row()))
-        self.setLayout(_halves(self.bars, self.table))
+        self.setLayout(halves(self.bars, self.table, 4))
 
     def _choose(self, output: int) -> None:
         self.chosen.emit(self.table.frame["output"].iloc[output])
 
     def draw(self, validation: Validation) -> None:
-        scores = validation.scores()
+        scores = validation.scores().query("runs > 0")  # the others are yet to come
         shown = scores[["output", "q2", "grade"]].rename(columns={"q2": "Q²"})
         key = {"good": theme.GREEN, "fair": theme.ORANGE, "poor": theme.RED}
-        self.bars.draw(shown, ["Q²"], "Q²", [theme.GRADES[each] for each in scores["grade"]], key)
+        self.bars.draw(
+            shown, ["Q²"], "Q²", [theme.GRADES[each] for each in scores["grade"]], key, whole=1
+        )
         self.table.show_frame(score_table(scores))
 
 
@@ -79,7 +71,7 @@ class Checks(QWidget):
         self._scatters = (self.predictions, self.residuals, self.quantiles)
         for plot in self._scatters:
             plot.picked.connect(self._pick)
-        grid = _halves(self.predictions, self.residuals)
+        grid = halves(self.predictions, self.residuals)
         for at, other in enumerate((self.quantiles, self.coverage)):
             grid.addWidget(other, 1, at)
             grid.setRowStretch(at, 1)
@@ -95,8 +87,11 @@ class Checks(QWidget):
         for plot in self._scatters:
             plot.highlight(runs)
 
-    def draw(self, validation: Validation, output: str) -> None:
+    def draw(self, validation: Validation, output: str) -> bool:
+        """Whether any of its runs has been predicted yet."""
         held = validation.of(validation.outputs.index(output))
+        if not len(held.rows):
+            return False
         forecast, missed, name = held.forecast, ~held.inside, self._study.labelled(output)
         observed, predicted = f"observed {name}", f"predicted {name}"
         runs = pd.DataFrame(
@@ -133,6 +128,7 @@ class Checks(QWidget):
         self._links_to_the_runs = not validation.is_on_test_runs
         if self._links_to_the_runs and len(self._study.selected):
             self._highlight(self._study.selected)
+        return True
 
 
 class Parameters(QWidget):
@@ -140,13 +136,14 @@ class Parameters(QWidget):
         super().__init__()
         self.scales = Scales("Length scales, with 95% intervals", _LENGTH_HELP)
         self.table = TableView("Trend coefficients and other parameters")
-        self.setLayout(_halves(self.scales, self.table))
+        self.setLayout(halves(self.scales, self.table, 4))
 
     def draw(self, rows: pd.DataFrame) -> None:
         scales = rows[rows["kind"] == "length scale"]
         relative = scales[["estimate", "low", "high"]].div(scales["range"], axis=0)
         data = pd.concat([scales["name"], relative, scales["status"]], axis=1)
         data = data.rename(columns={"name": "input", "estimate": "value"})
+        self.scales.setVisible(not scales.empty)
         self.scales.draw(data.sort_values("value"), _LENGTH_AXIS)
         self.table.show_frame(readable(rows).drop(columns="output"), {"estimate": "value"})
 
@@ -161,7 +158,7 @@ class Search(QWidget):
             "The criterion", "It falls as the fit improves, and jumps when the search starts anew."
         )
         self.scales = Scales("Length scales", _LENGTH_HELP)
-        self.setLayout(_halves(self.criterion, self.scales))
+        self.setLayout(halves(self.criterion, self.scales))
 
     def draw(self, output: str) -> None:
         snapshots = self.history[output]
