@@ -72,6 +72,7 @@ def validate(
     """
     recipe, handle = _estimator(model).recipe(), handle or Handle()
     runs = Runs.of(X, y, noise_variance)
+    whole_number("seed", seed, 0)
     if test is not None:
         if not (isinstance(test, tuple | list) and len(test) == 2):
             raise InputError("test: give the inputs and the outputs, as (X_test, y_test).")
@@ -79,9 +80,8 @@ def validate(
         result, notices = validation.on_test_runs(surrogate, *test), surrogate.notices
     elif isinstance(folds, str) and folds == "loo":
         surrogate = Surrogate.fit(recipe, runs, handle)
-        result, notices = validation.by_leaving_one_out(surrogate), surrogate.notices
+        result, notices = validation.quickly(surrogate, seed, handle), surrogate.notices
     else:
-        whole_number("seed", seed, 0)
         result, notices = validation.by_folds(recipe, runs, folds, seed, handle)
         notices = [*runs.notices, *notices]
     warn([*notices, *result.notices])
@@ -114,7 +114,7 @@ def compare(
     if isinstance(models, Mapping):
         recipes = {str(label): _recipe(each) for label, each in models.items()}
     else:
-        given = [models] if isinstance(models, str | Estimator) else models
+        given = models if isinstance(models, list | tuple | None) else [models]
         recipes = trial.labelled(options.recipes() if given is None else list(map(_recipe, given)))
     runs = Runs.of(X, y)
     result = trial.compare(recipes, runs, folds, options, handle or Handle())

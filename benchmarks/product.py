@@ -3,6 +3,7 @@
 python benchmarks/product.py        (it needs a display)
 """
 
+import itertools
 import os
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 
 import surrolab as sl
 from surrolab.desktop_app.window import MainWindow
@@ -30,7 +31,7 @@ import pyqtgraph as pg
 application = pg.mkQApp(); window = pg.PlotWidget(); window.show(); application.processEvents()
 """
 OUR_WINDOW = """
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 from surrolab.desktop_app.window import MainWindow
 application = QApplication([]); window = MainWindow(); window.show()
 application.processEvents()
@@ -185,10 +186,11 @@ def reading(folder):
         )
 
 
-def in_the_window(table, outputs):
+def in_the_window(table, outputs, model):
     """Prints the time of the main job, its longest stall, and the time that Stop takes."""
     _application = QApplication([])
     window = imported(table, int(outputs), Watch())
+    window.workbench.model.panel.findChild(QComboBox, "model").setCurrentText(model)
     window.workbench.fit()
     Watch().pause(0.15)
     start = time.perf_counter()
@@ -208,21 +210,41 @@ def in_the_window(table, outputs):
 
 def whole_jobs(folder):
     commands = ("`fit --save`", "`sensitivity`", "`predict`")
-    header("runs × inputs × outputs", *commands, "window, all but predict", "longest stall", "Stop")
-    for case, outputs in (
-        (Case(friedman, 300, 20), 10),
-        (Case(piston, 2000, 7), 1),
-        (Case(piston, 2000, 7), 4),
-    ):
+    header(
+        "runs × inputs × outputs",
+        "model",
+        *commands,
+        "window, all but predict",
+        "longest stall",
+        "Stop",
+    )
+    sizes = ((Case(friedman, 300, 20), 10), (Case(piston, 2000, 7), 1))
+    for (case, outputs), model in itertools.product(sizes, ("auto", "kriging")):
         table, project = folder / "runs.csv", folder / f"{case.runs}-{outputs}.surrolab"
         names = ",".join(write_runs(table, case, outputs))
         seconds = [
-            python("-m", "surrolab", "fit", table, "--outputs", names, "--save", project),
+            python(
+                "-m",
+                "surrolab",
+                "fit",
+                table,
+                "--outputs",
+                names,
+                "--model",
+                model,
+                "--save",
+                project,
+            ),
             python("-m", "surrolab", "sensitivity", project),
             python("-m", "surrolab", "predict", project, table, "-o", folder / "out.csv"),
         ]
         size = f"{case.runs}×{case.inputs}×{outputs}"
-        row(size, *(f"{each:.1f} s" for each in seconds), *in_a_new_process(table, outputs))
+        row(
+            size,
+            model,
+            *(f"{each:.1f} s" for each in seconds),
+            *in_a_new_process(table, outputs, model),
+        )
 
 
 if __name__ == "__main__":

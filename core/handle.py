@@ -47,6 +47,10 @@ class Handle:
         if self._on_snapshot:
             self._on_snapshot(snapshot())
 
+    def show(self, snapshot: object) -> None:
+        """Publish one that is at hand."""
+        self.publish(lambda: snapshot)
+
     def unwatched(self) -> "Handle":
         """For inner work: it stops with this one, and its progress and snapshots go nowhere."""
         inner = Handle()

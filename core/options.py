@@ -166,6 +166,7 @@ class Choice(Options):
 
     kind: ClassVar[str]
     name: ClassVar[str]
+    tries_plugins: ClassVar[bool] = False  # all that are installed, whatever its options say
 
     @classmethod
     def variants(cls) -> Mapping[str, type[Self]]:

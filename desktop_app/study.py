@@ -42,7 +42,14 @@ class Study(QObject):
         self._selection = 0, np.empty(0, dtype=np.intp)
         self._queue: list[int] = []  # the steps to compute, from the one under way
         self._task: Task | None = None
+        self._aside = Worker(self)  # for what need not wait in the queue
+        self._aside.failed.connect(worker.failed)
         worker.busy_changed.connect(self._on_busy_changed)
+
+    def close(self) -> None:
+        self._aside.close()
+        self.project.close()
+        self.deleteLater()
 
     # What is shown
 
@@ -232,7 +239,7 @@ class Study(QObject):
         self.requested.emit()
         if self._can_overtake(ids):
             task = self.project.task(ids[0])
-            self.errands.start("Predicting", task.run, partial(self._keep_beside, task))
+            self._aside.start("Predicting", task.run, partial(self._keep_beside, task))
             return
         waiting = (id for id in self._queue if id in self.project.steps)
         self._queue = self.project.outdated(*waiting, *ids)
@@ -247,9 +254,7 @@ class Study(QObject):
     def _can_overtake(self, ids: list[int]) -> bool:
         """A model is ready to use as soon as it is fitted: a prediction waits for no analysis."""
         is_ready = ids == [self.id("prediction")] == self.project.outdated(*ids)
-        return (
-            is_ready and bool(self._task) and ids[0] not in self._queue and not self.errands.is_busy
-        )
+        return is_ready and bool(self._task) and ids[0] not in self._queue
 
     def _keep_beside(self, task: Task, result: Any) -> None:
         self.project.keep(task.step, task.origin, result)

@@ -228,8 +228,7 @@ class MainWindow(QMainWindow):
         self.undo.clear()
         self.banner.hide()
         if self.workbench:
-            self.workbench.study.project.close()
-            self.workbench.study.deleteLater()
+            self.workbench.study.close()
         self._remove_workbench()
         self.show_page(None)
         self._show_state()

@@ -23,7 +23,9 @@ SECTIONS = {
 
 def lines():
     yield "# Options\n"
-    yield "Made by `python docs/make_reference.py`. In Python, a flag's dashes are underscores."
+    yield "Made by `python docs/make_reference.py`. In Python, a flag's dashes are underscores,"
+    yield "and a plugin's options go with its name, as in"
+    yield '`kernel={"name": "power-exponential", "power": 1}`.'
     for title, step in SECTIONS.items():
         yield f"\n## {title}\n\n| Flag | In the window | Default | Meaning |\n|---|---|---|---|"
         for places in shared(step):

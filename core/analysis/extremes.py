@@ -9,8 +9,10 @@ from surrolab.core.model.guarded import Guarded
 from surrolab.core.model.kriging.ground import MOST_SITES
 from surrolab.core.model.predictor import Constant, Recipe
 from surrolab.core.model.surrogate import Surrogate, for_each
-from surrolab.core.model.suspects import Suspect, find_suspects
+from surrolab.core.model.suspects import LEAST_RUNS, Suspect, find_suspects
 from surrolab.core.runs.table import Table
+
+_LIMITS = f"Suspicious runs are only looked for among {LEAST_RUNS} to {MOST_SITES:,} runs."
 
 
 def suspect_table(surrogate: Surrogate, handle: Handle) -> Table:
@@ -20,26 +22,27 @@ def suspect_table(surrogate: Surrogate, handle: Handle) -> Table:
         predictor = surrogate.predictors[output]
         if isinstance(predictor, Guarded):
             return list(predictor.evidence)
-        if isinstance(predictor, Constant) or getattr(surrogate.recipe, "robust", False):
+        if isinstance(predictor, Constant) or surrogate.recipe.down_weights:
             return []
         return find_suspects(runs.sample(output), handle)
 
-    examined = np.flatnonzero(runs.usable.sum(axis=0) <= MOST_SITES).tolist()
+    counts = runs.usable.sum(axis=0)
+    examined = [at for at, count in enumerate(counts) if LEAST_RUNS <= count <= MOST_SITES]
     handle.begin("Looking for suspicious runs", len(examined))
     found = zip(examined, for_each(of, examined, runs, handle), strict=True)
     rows = [(runs.outputs[at], each.row + 1, *each[1:]) for at, some in found for each in some]
-    limit = f"Suspicious runs are only looked for among up to {MOST_SITES:,}."
-    notices = [limit] * (len(examined) < len(runs.outputs))
+    is_wanted = surrogate.recipe.down_weights or counts.max() > MOST_SITES
+    notices = [_LIMITS] if is_wanted and len(examined) < len(runs.outputs) else []
     return Table.of(pd.DataFrame(rows, columns=["output", *Suspect._fields]), notices)
 
 
 def finding(suspects: pd.DataFrame, recipe: Recipe, control: str) -> str:
     """`control` is what the user gives or presses to down-weight them."""
     if suspects.empty:
-        return "No run disagrees with the others by more than chance explains."
+        return f"No run was found to disagree with the others. {_LIMITS}"
     rows = np.unique(suspects["row"])
     found = f"{wording.count(len(rows), 'suspicious run')}: the others predict something else."
-    match getattr(recipe, "robust", None):
+    match recipe.down_weights:
         case True:
             return f"{found} The model gives them no weight, but they count in its scores."
         case False:

@@ -22,7 +22,7 @@ from surrolab.core.extension import KINDS
 from surrolab.core.extension.hooks import Hooks
 from surrolab.core.extension.plugin import Plugin, expect
 from surrolab.core.home import home
-from surrolab.core.options import Options
+from surrolab.core.options import Choice, Options
 
 BUILT_IN = "surrolab"
 
@@ -69,6 +69,10 @@ def revisions(options: Options) -> Iterator[str]:
     for _, value in options:
         if isinstance(value, Plugin) and type(value) not in providers()[0].plugins:
             yield _revisions.get(type(value), "")
+        elif isinstance(value, Choice) and value.tries_plugins:
+            theirs = (each for provider in providers()[1:] for each in provider.plugins)
+            tried = sorted(_revisions[each] for each in theirs if each.kind in ("kernel", "basis"))
+            yield hashlib.sha256("".join(tried).encode()).hexdigest()
         elif isinstance(value, Options):
             yield from revisions(value)
 

@@ -8,11 +8,11 @@ import numpy as np
 from surrolab.core.arrays import Array, Integers
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
+from surrolab.core.model import folds
 from surrolab.core.model.kriging.points import Domain
 from surrolab.core.model.predictor import Forecast, Recipe, Scale, refuse_known_noise
 from surrolab.core.numerics import threads
 from surrolab.core.options import option, seed_option
-from surrolab.core.runs.columns import first_alike
 from surrolab.core.runs.runs import Sample
 
 _FOLDS = 3  # whose errors choose the number of trees, and give the intervals
@@ -117,11 +117,10 @@ class BoostingRecipe(Recipe):
         refuse_known_noise(self, sample)
         domain, scale = Domain.covering(sample.inputs, sample.x), Scale.of(sample.y)
         features, y = _features(domain, sample.x), scale.forward(sample.y)
-        site = np.unique(first_alike(features), return_inverse=True)[1]
-        if site.max() + 1 < 2 * _FOLDS:  # then new cases are replicates too
-            site = np.arange(len(y))
-        fold = np.random.default_rng(self.seed).permutation(site.max() + 1)[site] % _FOLDS
-        parts = [fold == each for each in range(_FOLDS)]
+        fold = folds.of_sample(sample, _FOLDS, self.seed)
+        if not fold.any():
+            raise InputError(f"The runs of '{sample.output}' all have much the same inputs.")
+        parts = [fold == each for each in np.unique(fold)]
         models = [self._grown(features[~held], y[~held], self.trees, handle) for held in parts]
 
         staged = (m.staged_predict(features[held]) for m, held in zip(models, parts, strict=True))

@@ -42,9 +42,8 @@ class Guarded:
 
     def left_out(self, level: float) -> Forecast:
         suspects, parts = self.suspects, np.empty((4, len(self.is_trusted)))
-        noise = True if suspects.variances is None else suspects.variances
         parts[:, self.is_trusted] = self.inner.left_out(level)
-        parts[:, ~self.is_trusted] = self.inner.forecast(suspects.x, level, noise)
+        parts[:, ~self.is_trusted] = self.inner.forecast(suspects.x, level, suspects.noise)
         return Forecast(*parts)
 
     def paths(

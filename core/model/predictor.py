@@ -78,6 +78,16 @@ class Recipe(Choice):
 
         return {recipe.name: recipe for recipe in RECIPES}
 
+    @property
+    def chooses(self) -> bool:
+        """Whether it chooses among models by their errors, which its own runs then flatter."""
+        return False
+
+    @property
+    def down_weights(self) -> bool | None:
+        """Whether it does so to suspicious runs; None if it cannot."""
+        return getattr(self, "robust", None)
+
     @abstractmethod
     def fit(self, sample: Sample, handle: Handle) -> Predictor:
         """Fit an output that varies."""

@@ -29,6 +29,7 @@ ADVICE: dict[Grade, str] = {
     "Unusable": "Hardly better than the mean: check that no input is missing, and add runs.",
     "Undefined": "An output that does not vary has no Q².",
 }
+CHECK_THEM = "Check these runs: exclude any that is faulty, and add runs near any that is real."
 DOUBTFUL: tuple[Grade, ...] = ("Poor", "Unusable")
 
 
@@ -134,8 +135,8 @@ class HeldOut:
         sentences = [f"{name}: {found} on runs that it has not seen.", self._about_intervals()]
         if len(self.rows) < 20:
             sentences.append(f"With only {len(self.rows)} runs, these scores are uncertain.")
-        sentences += filter(None, [self.about_deciding_runs()])
-        return " ".join([*sentences, ADVICE.get(name, "")]).strip()
+        advice = CHECK_THEM if self.is_spoilt_by_few else ADVICE.get(name, "")
+        return " ".join(filter(None, [*sentences, self.about_deciding_runs(), advice]))
 
     def deciding_runs(self) -> tuple[Integers, float, str] | None:
         """The few that carry much of the variance, or else of an error that costs a grade."""
@@ -150,20 +151,26 @@ class HeldOut:
         ):
             few = np.sort(np.argsort(-np.abs(deviations))[:_FEW])
             if size := math.hypot(*deviations.tolist()):
-                share = float(np.square(deviations[few] / size).sum())
+                shares = np.square(deviations[few] / size)
+                few, share = few[shares > 0.05], float(shares[shares > 0.05].sum())
                 matters = whole == "variance" or grade(self._q2_without(few)) != grade(self.q2)
                 if share > notable and matters:
                     return few, share, whole
         return None
 
+    @property
+    def is_spoilt_by_few(self) -> bool:
+        found = self.deciding_runs()
+        return found is not None and self.q2 < _LEAST_Q2["Good"] <= self._q2_without(found[0])
+
     def about_deciding_runs(self) -> str:
         if not (found := self.deciding_runs()):
             return ""
         few, share, whole = found
-        rest = self._q2_without(few)
+        rest, verb = self._q2_without(few), "carry" if len(few) > 1 else "carries"
         score = "undefined" if math.isnan(rest) else q2_text(rest)
         return (
-            f"A few runs decide Q²: {wording.rows(self.rows[few])} carry {share:.0%} of the "
+            f"A few runs decide Q²: {wording.rows(self.rows[few])} {verb} {share:.0%} of the "
             f"{whole}, and on the others it is {score}."
         )
 

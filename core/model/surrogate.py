@@ -50,7 +50,7 @@ def fit_output(recipe: Recipe, sample: Sample, handle: Handle) -> Predictor:
         return Constant(float(np.median(sample.y)), len(sample.y))
     if not columns.varies(*_range(sample.x)).any():
         raise InputError(f"No input varies over the runs of '{sample.output}'.")
-    if not getattr(recipe, "robust", False):
+    if not recipe.down_weights:
         return recipe.fit(sample, handle)
     suspects = tuple(find_suspects(sample, handle))
     is_trusted = ~np.isin(sample.rows, [each.row for each in suspects])

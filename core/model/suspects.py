@@ -21,13 +21,12 @@ from surrolab.core.model.kriging.likelihood import Likelihood
 from surrolab.core.model.kriging.search import ROUGHLY, Search
 from surrolab.core.model.kriging.sites import Sites
 from surrolab.core.numerics import threads
-from surrolab.core.runs.columns import first_alike, varies
+from surrolab.core.runs.columns import first_near, varies
 from surrolab.core.runs.runs import Sample
 
 LEAST_RUNS = 20
 _MOST_SHARE = 0.1
 _ROUNDS = 4
-_FROM_PLAIN = 3
 _NEGLIGIBLE = 1e-3  # an error, in standard deviations of the output
 
 
@@ -40,14 +39,14 @@ class Suspect(NamedTuple):
     z: float
 
 
-def is_surprising(z: Array, runs: int) -> Mask:
+def _is_surprising(z: Array, runs: int) -> Mask:
     squares = np.square(z.clip(-1e6, 1e6)).clip(1)
     return squares - 1 - np.log(squares) > 2 * math.log(runs)
 
 
 def find_suspects(sample: Sample, handle: Handle) -> list[Suspect]:
     """The most surprising first. Many runs are examined in random blocks."""
-    first = first_alike(np.column_stack([sample.x, sample.y]))  # a copy is no second witness
+    first = first_near(np.column_stack([sample.x, sample.y]))  # a copy is no second witness
     distinct = np.random.default_rng(0).permutation(np.unique(first))
     if len(distinct) < LEAST_RUNS:
         return []
@@ -67,12 +66,14 @@ def _pursue(sample: Sample, handle: Handle) -> dict[int, Suspect]:
         rest = sample.part(~is_aside)
         if not (varies(rest.y.min(), rest.y.max()) and np.ptp(rest.x, axis=0).any()):
             return {}  # the runs that stand out are all that there is to model
-        plain, model = scouting.first_and_last(Workshop(Ground.of(rest), search), handle)
+        plain, model = scouting.first_and_last(
+            Workshop(Ground.of(rest, merge_near=True), search), handle
+        )
         suspects = _confirmed(model, sample, is_aside)
         room = int(_MOST_SHARE * n) - len(suspects)
         standing_out = _standing_out(model, room, n)
         if round_ == _ROUNDS:  # a warp can be bent to a single faulty run at the end of a range
-            standing_out += _standing_out(plain, min(room, _FROM_PLAIN), n)
+            standing_out += _standing_out(plain, min(room, 1), n)
         more = np.flatnonzero(~is_aside)[standing_out]
         if round_ == 1 or not (len(more) or len(suspects) < is_aside.sum()):
             break
@@ -81,7 +82,10 @@ def _pursue(sample: Sample, handle: Handle) -> dict[int, Suspect]:
 
 
 def _standing_out(model: Candidate, most: int, runs: int) -> list[int]:
-    """At fixed parameters. Setting a run aside is a rank-one change of Q and γ."""
+    """At fixed parameters. Setting a run aside is a rank-one change of Q and γ.
+
+    Faulty runs hide each other, so all up to the last surprising one are taken (Rosner 1983).
+    """
     ground, problem = model.ground, model.found.problem
     sample, sites = ground.sample, ground.sites
     variances = None if sample.variances is None else sample.variances / ground.scale.unit**2
@@ -97,7 +101,7 @@ def _standing_out(model: Candidate, most: int, runs: int) -> list[int]:
     q += np.triu(q, 1).T
     freedom = likelihood.problem.freedom
 
-    aside: list[int] = []
+    aside, count = list[int](), 0
     while len(aside) < most:
         precision = q.diagonal().copy()
         precision[aside] = np.inf
@@ -106,13 +110,13 @@ def _standing_out(model: Candidate, most: int, runs: int) -> list[int]:
         freedom -= 1
         if not sites.known_noise:
             variance = max(variance + (variance - gains[worst]) / freedom, 1e-30)
-        if not is_surprising(np.sqrt(gains[worst] / variance), runs):
-            break
         aside.append(worst)
+        if _is_surprising(np.sqrt(gains[worst] / variance), runs):
+            count = len(aside)
         column = q[worst].copy()
         gamma -= column * errors[worst]
         q -= np.outer(column, column / precision[worst])
-    return aside
+    return aside[:count]
 
 
 def _confirmed(model: Candidate, sample: Sample, is_aside: Mask) -> dict[int, Suspect]:
@@ -120,7 +124,7 @@ def _confirmed(model: Candidate, sample: Sample, is_aside: Mask) -> dict[int, Su
     aside, member, transform = sample.part(is_aside), model.member, model.transform
     if not len(aside.y):
         return {}
-    mean, sd = member.law(aside.x, True if aside.variances is None else aside.variances)
+    mean, sd = member.law(aside.x, aside.noise)
     expected, low, high = (transform.back(mean + z * sd) for z in (0, -1.96, 1.96))
     # On the side of the run, since the interval is not symmetric.
     reach = np.where(aside.y > expected, high - expected, expected - low) / 1.96
@@ -130,7 +134,7 @@ def _confirmed(model: Candidate, sample: Sample, is_aside: Mask) -> dict[int, Su
         np.sqrt(np.nanmean(model.errors**2)), _NEGLIGIBLE * np.std(sample.y / transform.span)
     )
     n = len(sample.y)
-    holds = is_surprising(z, n) & is_surprising(errors / usual, n)
+    holds = _is_surprising(z, n) & _is_surprising(errors / usual, n)
     evidence = np.column_stack([aside.y, expected, low, high, z]).tolist()
     pairs = zip(np.flatnonzero(is_aside).tolist(), evidence, holds, strict=True)
     return {at: Suspect(int(sample.rows[at]), *each) for at, each, is_held in pairs if is_held}

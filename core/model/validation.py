@@ -1,8 +1,7 @@
 """Predictions of runs that the model has not seen, by three schemes."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -12,10 +11,10 @@ from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
+from surrolab.core.model import folds
 from surrolab.core.model.predictor import Forecast, Predictor, Recipe
 from surrolab.core.model.scores import ADVICE, LEVEL, Grade, HeldOut, grade
 from surrolab.core.model.surrogate import Surrogate, fit_output, for_each
-from surrolab.core.options import option, whole_number
 from surrolab.core.runs.columns import first_near
 from surrolab.core.runs.runs import Runs, outputs_like
 
@@ -66,22 +65,16 @@ class Validation:
         return sentences
 
 
-def folds_option() -> Any:
-    return option(
-        6, "Folds", "Hold out this many parts of the runs in turn, and refit without each.", ge=2
-    )
-
-
 def by_folds(
-    recipe: Recipe, runs: Runs, folds: Any, seed: int, handle: Handle
+    recipe: Recipe, runs: Runs, parts: Any, seed: int, handle: Handle
 ) -> tuple[Validation, list[str]]:
-    """Refit everything without each fold. `folds` is a count, or a label for each row.
+    """Refit everything without each fold. `parts` is a count, or a label for each row.
 
     Publishes the validation so far after each fit. Also gives the notices on which all agreed.
     """
-    fold = deal(runs, folds, seed)
-    scheme = scheme_of(runs, fold)
-    forecasts, tasks = np.full((4, *runs.y.shape), np.nan), fold_tasks(runs, fold)
+    fold = folds.of_runs(runs, parts, seed)
+    scheme = folds.scheme(runs, fold)
+    forecasts, tasks = np.full((4, *runs.y.shape), np.nan), folds.tasks(runs, fold)
     quiet = handle.unwatched()
 
     def predict(task: tuple[int, int]) -> tuple[str, ...]:
@@ -106,22 +99,6 @@ def by_folds(
     return Validation(scheme, runs, forecasts, fold=fold), wording.by_output(always)
 
 
-def deal(runs: Runs, folds: Any, seed: int) -> Integers:
-    """The fold of each row."""
-    is_count = isinstance(folds, int | np.integer)
-    return _dealt(runs, folds, seed) if is_count else _labelled(runs, folds)
-
-
-def scheme_of(runs: Runs, fold: Integers) -> str:
-    return f"{len(np.unique(fold[runs.usable.any(axis=1)]))} folds"
-
-
-def fold_tasks(runs: Runs, fold: Integers) -> list[tuple[int, int]]:
-    """Each output, with each fold that holds some of its runs."""
-    usable = enumerate(runs.usable.T)
-    return [(output, each) for output, rows in usable for each in np.unique(fold[rows]).tolist()]
-
-
 def predict_held_out(
     predictor: Predictor, runs: Runs, output: int, held: Mask, forecasts: Array
 ) -> None:
@@ -130,27 +107,14 @@ def predict_held_out(
     forecasts[:, rows, output] = predictor.forecast(runs.x[rows], LEVEL, noise)
 
 
-def _dealt(runs: Runs, count: int, seed: int) -> Integers:
-    """Random folds of even size. Runs with the same inputs stay together, or they would leak."""
-    whole_number("folds", count, 2)
-    first = first_near(runs.x)
-    if all(each.levels for each in runs.inputs):  # then new cases are replicates too
-        first = first_near(np.hstack([runs.x, runs.y]))
-    sites = np.random.default_rng(seed).permutation(np.unique(first[runs.usable.any(axis=1)]))
-    fold = np.zeros(len(first), dtype=np.intp)
-    fold[sites] = np.arange(len(sites)) % count
-    return fold[first]
-
-
-def _labelled(runs: Runs, labels: Sequence[Any]) -> Integers:
-    if np.shape(labels) != (len(runs.x),):
-        raise InputError(f"folds: give a count, or one label for each of the {len(runs.x):,} rows.")
-    fold, distinct = pd.factorize(np.asarray(labels))
-    if (fold < 0).any():
-        raise InputError(f"folds: there is no label for {wording.rows(np.flatnonzero(fold < 0))}.")
-    if len(distinct) < 2:
-        raise InputError("folds: give at least two different labels.")
-    return fold
+def quickly(surrogate: Surrogate, seed: int, handle: Handle) -> Validation:
+    """By leave-one-out, unless that would score a choice on the errors that made it."""
+    has_no_fold_to_spare = surrogate.runs.usable.sum(axis=0).min() < 4  # and nothing was chosen
+    if has_no_fold_to_spare or not surrogate.recipe.chooses:
+        return by_leaving_one_out(surrogate)
+    validation = by_folds(surrogate.recipe, surrogate.runs, folds.FOLDS, seed, handle)[0]
+    why = "Leave-one-out would flatter a model that chooses among others, so folds were used."
+    return replace(validation, notices=(why,))
 
 
 def by_leaving_one_out(surrogate: Surrogate) -> Validation:

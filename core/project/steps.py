@@ -18,14 +18,14 @@ from surrolab.core.handle import Handle
 from surrolab.core.inputs.space import Space
 from surrolab.core.model.comparison.scores import Comparison
 from surrolab.core.model.comparison.trial import ComparisonOptions, compare, labelled
+from surrolab.core.model.folds import folds_option
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import (
     Validation,
     by_folds,
-    by_leaving_one_out,
-    folds_option,
     on_test_runs,
+    quickly,
 )
 from surrolab.core.options import Chosen, Options, Several, option, seed_option
 from surrolab.core.runs import columns
@@ -168,7 +168,8 @@ class ValidationStep(StepOptions):
     leave_one_out: bool = option(
         False,
         "Quick leave-one-out",
-        "Instead of folds, predict each run from the others with no new fit. A little optimistic.",
+        "Instead of folds, predict each run from the others with no new fit. A little optimistic, "
+        "and not for Auto or a selection.",
         expert=True,
     )
     seed: int = seed_option("Seed of the folds")
@@ -182,7 +183,7 @@ class ValidationStep(StepOptions):
             except InputError as error:
                 raise InputError(f"In the test table: {error}") from None
         if self.leave_one_out:
-            return by_leaving_one_out(model)
+            return quickly(model, self.seed, handle)
         return by_folds(model.recipe, model.runs, self.folds, self.seed, handle)[0]
 
 

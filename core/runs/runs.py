@@ -27,6 +27,11 @@ class Sample:
     y: Array
     variances: Array | None
 
+    @property
+    def noise(self) -> bool | Array:
+        """What a forecast of these runs adds: their variances if known, or else the model's."""
+        return True if self.variances is None else self.variances
+
     def part(self, runs: Integers | Mask) -> Self:
         variances = None if self.variances is None else self.variances[runs]
         return replace(

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from surrolab.core import wording
 from surrolab.core.model.comparison.scores import Comparison
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.pages.page import StudyPage
@@ -28,6 +29,7 @@ class ComparisonPage(StudyPage):
         self.table = TableView("Scores of the models")
         self._one = holding(halves(self.bars, self.learning))
         self._so_far: Comparison | None = None
+        self._compared: int | None = None  # the step that it is of
         views: dict[str, QWidget] = {
             "All outputs": self.overview,
             "One output": self._one,
@@ -51,13 +53,16 @@ class ComparisonPage(StudyPage):
 
     def _on_snapshots(self, snapshots: list[Comparison | None]) -> None:
         if self.study.running == "comparison":
-            self._so_far = snapshots[-1]
+            self._so_far, self._compared = snapshots[-1], self.study.id("comparison")
             self.schedule()
 
     def refresh(self) -> None:
         study, title = self.study, "Which model predicts best"
         is_running = study.running == "comparison"
-        comparison: Comparison | None = self._so_far if is_running else study.result("comparison")
+        is_partial = is_running or (
+            self._compared == study.id("comparison") and self.state() == "empty"
+        )
+        comparison: Comparison | None = self._so_far if is_partial else study.result("comparison")
         outputs = study.options("model").outputs
         self.panel.button.setEnabled(bool(outputs))
         self.tabs.setVisible(comparison is not None)
@@ -70,7 +75,7 @@ class ComparisonPage(StudyPage):
             self.tell(title, headline if outputs else "Tick the outputs first.", shows=False)
             return
 
-        has_several = len(outputs if is_running else comparison.races) > 1
+        has_several = len(outputs if is_partial else comparison.races) > 1
         self.offer_views({self.overview: has_several, self._one: True, self.table: True})
         output = self.offer_outputs(comparison.outputs, visible=self.view is self._one)
         headline = comparison.summary()
@@ -82,7 +87,9 @@ class ComparisonPage(StudyPage):
         else:
             self._draw_one(comparison, output)
             title, headline = f"{title}: {output}", comparison.verdicts()[output]
-        self.tell(title, headline, comparison.notices)
+        state = "So far" if is_running else "Stopped after"
+        so_far = f"{state} {len(comparison.races)} of {wording.count(len(outputs), 'output')}."
+        self.tell(title, headline, [*[so_far] * is_partial, *comparison.notices])
 
     def _draw_one(self, comparison: Comparison, output: str) -> None:
         names = {"q2": "Q²", "q2_low": "Q²_low", "q2_high": "Q²_high"}

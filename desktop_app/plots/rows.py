@@ -29,10 +29,10 @@ class _RowPlot(Plot):
         self._whiskers.setZValue(1)
         self.canvas.addItem(self._whiskers)
 
-    def _begin(self, data: pd.DataFrame, x: str, height: int) -> None:
+    def _begin(self, data: pd.DataFrame, x: str, height: int, lines: int = 1) -> None:
         self.begin(data, x, "")
         self.name_rows(data.iloc[:, 0].to_list(), height)
-        self.canvas.setYRange(-0.6, max(len(data), _LEAST_ROWS) - 0.4, padding=0)
+        self.canvas.setYRange(-0.6, max(len(data), _LEAST_ROWS / lines) - 0.4, padding=0)
 
     def _draw_intervals(self, places: Array, low: Array, high: Array, pen: object) -> None:
         known = np.isfinite(low + high)
@@ -63,7 +63,7 @@ class Bars(_RowPlot):
         `colours`, if given, has one for each row, and `key` says what they mean. The axis
         reaches at least to `whole`.
         """
-        self._begin(data, x, 10 + 6 * len(series))
+        self._begin(data, x, 10 + 6 * len(series), max(len(series) - 1, 1))
         for old in self._bars:
             self.canvas.removeItem(old)
         thickness = 0.72 / len(series)

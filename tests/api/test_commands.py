@@ -224,13 +224,13 @@ def test_a_flag_of_kriging_chooses_kriging(surrolab, runs):
 def test_compare_gives_the_same_numbers_as_python(surrolab, runs):
     flags = "--outputs head,flow --models linear,kriging --folds 3 --seed 4"
     scores = records(surrolab("compare", "runs.csv", *flags.split(), "--json"))
-    models = ["linear", sl.Kriging(seed=4)]
+    models = ["linear", "kriging"]
     expected = sl.compare(runs[INPUTS], runs[OUTPUTS], models, folds=3, seed=4)
     pd.testing.assert_frame_equal(scores[expected.scores.columns], expected.scores)
     assert [each["runs"] for each in scores["learning"][1]] == [10, 20, 40]
 
     printed = surrolab("compare", "runs.csv", *flags.split(), "--trend", "linear").out
-    assert printed.splitlines()[2].endswith("  kriging (trend linear)")
+    assert printed.splitlines()[2].endswith("  kriging (trend linear, seed 4)")
     assert (
         "no model named 'forest'"
         in surrolab("compare", "runs.csv", "--outputs", "head", "--models", "forest", status=2).err

@@ -80,7 +80,7 @@ def test_suspicious_runs_are_down_weighted_at_a_click(user, tmp_path):
     truth, runs.loc[11, "head"] = runs["head"][11], 40
     runs.to_csv(tmp_path / "runs.csv", index=False)
     user.fit(tmp_path / "runs.csv", OUTPUTS)
-    assert "Some runs of head disagree" in user.model.notices.notices[-1]
+    assert "Some runs of head disagree" in user.model.notices.notices[0]
     user.turn_to(user.model, "Extremes")
     extremes = user.model.extremes
     assert extremes.table.frame["row"].to_list() == [12]

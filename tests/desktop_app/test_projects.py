@@ -52,7 +52,7 @@ def test_undo_after_a_new_fit_brings_the_old_results_back(fitted):
 def test_a_second_table_joins_the_project(fitted, tmp_path):
     user = fitted
     mixed_runs(30, seed=3).to_csv(tmp_path / "more.csv", index=False)
-    user.fit(tmp_path / "more.csv", ["flow"])
+    user.fit(tmp_path / "more.csv", ["flow"], model=None)
     assert user.listed == [*FIRST, "more.csv", "model 2", "sensitivity 2"]
     user.choose("runs.csv", "Del")
     user.choose("more.csv", "Del")

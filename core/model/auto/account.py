@@ -46,12 +46,14 @@ def _finding(tried: Sequence[Candidate], weights: Mapping[Candidate, float]) -> 
         f"with the {wording.listing(kernels)} kernel{'s' * (len(kernels) > 1)}."
     )
     traits = []
-    for verb, trait in _TRAITS.items():
+    for trait in (_inputs, _warps, _transform, _trend, _levels):
         having = {each: told for each in weights if (told := trait(each))}
         if (share := sum(weights[each] for each in having)) >= _NOTABLE_SHARE:
             who = "all" if len(having) == len(weights) else "most" if share > 0.5 else "some"
-            example = "e.g. " * (len({*having.values()}) > 1)  # the heaviest speaks for them
-            traits.append(f"{who} {verb.format(example + next(iter(having.values())))}")
+            told = next(iter(having.values()))  # the heaviest speaks for them
+            traits.append(
+                f"{who} {told}" if len(weights) > 1 else f"it {told.replace(' ', 's ', 1)}"
+            )
     told = "; ".join(traits)
     return f"{chosen} {told[0].upper()}{told[1:]}." if traits else chosen
 
@@ -61,36 +63,29 @@ def _inputs(candidate: Candidate) -> str:
     kept = domain.numbers(candidate.layout.reads)
     dropped = np.setdiff1d(np.arange(len(domain.used)), kept)
     if len(dropped) <= min(len(kept), _LISTED):
-        return wording.listing(domain.names(dropped))
+        return f"leave out {wording.listing(domain.names(dropped))}" if len(dropped) else ""
     ranked = domain.names(ranking.by_length_scales(candidate.ground, candidate.found))
-    return f"all but {wording.listing(ranked, _LISTED)}"
+    return f"use only {wording.listing(ranked, _LISTED)}"
 
 
 def _warps(candidate: Candidate) -> str:
     layout = candidate.layout
     warps = np.abs(candidate.found.solution.parameters[layout.warp_slice])
     bent = layout.reads.numeric[np.argsort(-warps)[: np.count_nonzero(warps > _NOTABLE_WARP)]]
-    return wording.listing(candidate.ground.domain.names(bent), _LISTED)
+    return (
+        f"warp {wording.listing(candidate.ground.domain.names(bent), _LISTED)}" if len(bent) else ""
+    )
 
 
 def _transform(candidate: Candidate) -> str:
     transform = candidate.transform
-    return transform.formula(candidate.ground.sample.output) if transform.bend else ""
+    return f"fit {transform.formula(candidate.ground.sample.output)}" if transform.bend else ""
 
 
 def _trend(candidate: Candidate) -> str:
     trend = candidate.found.problem.trend
-    return trend.basis.name if len(trend) > 1 else ""
+    return f"add a {trend.basis.name} trend" if len(trend) > 1 else ""
 
 
 def _levels(candidate: Candidate) -> str:
-    return "levels" if candidate.layout.level_model == "latent" else ""
-
-
-_TRAITS = {
-    "drop inputs ({})": _inputs,
-    "warp inputs ({})": _warps,
-    "fit a logarithm ({})": _transform,
-    "have a trend ({})": _trend,
-    "learn which {} are alike": _levels,
-}
+    return "learn which levels are alike" if candidate.layout.level_model == "latent" else ""

@@ -1,5 +1,6 @@
 """One kriging model of a transformed output, and the making of others like it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,13 +9,13 @@ import numpy as np
 
 from surrolab.core.arrays import Array
 from surrolab.core.extension import Basis, Kernel
-from surrolab.core.model.auto.ensemble import Member
+from surrolab.core.model.auto.ensemble import Member, Team
 from surrolab.core.model.auto.transform import Transform
 from surrolab.core.model.kriging.ground import Ground
 from surrolab.core.model.kriging.layout import Layout
 from surrolab.core.model.kriging.likelihood import Problem
 from surrolab.core.model.kriging.process import Process
-from surrolab.core.model.kriging.search import Found, Search
+from surrolab.core.model.kriging.search import SHORT, Found, Search
 from surrolab.core.model.kriging.trend import Trend
 from surrolab.core.model.scores import q2
 
@@ -76,6 +77,10 @@ def best(first: Candidate, *others: Candidate | None) -> Candidate:
     return min(filter(None, (first, *others)), key=lambda each: each.aic)
 
 
+def team(weights: Mapping[Candidate, float]) -> Team:
+    return Team(tuple(each.member for each in weights), np.array(list(weights.values())))
+
+
 @dataclass(frozen=True)
 class Workshop:
     """Fits candidates to one set of runs. It answers None where R was singular throughout."""
@@ -105,7 +110,7 @@ class Workshop:
         *,
         bend: float | None = None,
         trend: Trend | None = None,
-        steps: int | None = 20,
+        steps: int | None = SHORT,
         **layout: Any,
     ) -> Candidate | None:
         """With these changes. It resumes for so many `steps`, or with None searches afresh."""

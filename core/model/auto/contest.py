@@ -10,13 +10,13 @@ from surrolab.core.model.auto import scouting, stacking
 from surrolab.core.model.auto.candidate import Candidate, Workshop
 from surrolab.core.model.auto.rivals import Rivals
 from surrolab.core.model.kriging.ground import Ground
-from surrolab.core.model.kriging.search import SPREAD_FROM, Search
+from surrolab.core.model.kriging.search import SHORT, SPREAD_FROM, Search
 from surrolab.core.numerics import threads
 
 EXPLORED_SITES = 800  # of more, so many are drawn, and only the winners are fitted to all
 _LEAST_SITES = 10  # fewer cannot tell models apart
 _PERFECT = 1e-8  # a leave-one-out error that leaves nothing to gain
-_MOST_MEMBERS = 5
+_MOST_MEMBERS = 5  # besides the cautious one
 _MEMBER_SITES = 6000  # those of all members together, as each costs their cube
 
 
@@ -48,6 +48,17 @@ class Contest:
                 finalists = enter(self._on_all_runs(finalists))
         return stacking.weights(finalists, _MOST_MEMBERS) if finalists else {}
 
+    def parties(self, winners: dict[Candidate, float]) -> list[dict[Candidate, float]]:
+        """The winners; plain kriging; and one length scale for all inputs, which cannot overfit."""
+        plain = self.tried[0]
+        sober = (
+            self._shop.vary(plain, form="isotropic", steps=None)
+            if plain.layout.inputs > 1
+            else None
+        )
+        self.tried += filter(None, [sober])
+        return [winners, {plain: 1.0}, {sober or plain: 1.0}]
+
     def _explored(self, shop: Workshop) -> Iterator[Candidate | None]:
         if not np.ptp(shop.ground.sample.y):  # a part of the runs, without the few that differ
             return
@@ -59,7 +70,7 @@ class Contest:
             free = Workshop(shop.ground, replace(shop.search, exact=False))
             _, scouted = scouting.first_and_last(free, self._handle)
             whole = shop.ground.domain.whole
-            exact = (shop.vary(scouted, reads=whole, steps=each) for each in (20, None))
+            exact = (shop.vary(scouted, reads=whole, steps=each) for each in (SHORT, None))
             yield (lead := next(filter(None, exact), lead))
         elif lead:
             for stage in scouting.stages(shop, lead, self._handle):

@@ -85,6 +85,9 @@ class Team:
     members: tuple[Member, ...]
     weights: Array
 
+    def mean(self, x: Array) -> Array:
+        return self.weights @ [each.centre(each.process.mean(x)) for each in self.members]
+
     def at(self, x: Array, noise: bool | Array) -> Blend:
         return Blend(self.members, self.weights, (each.law(x, noise) for each in self.members))
 
@@ -104,9 +107,6 @@ class Ensemble(Team):
     @property
     def description(self) -> str:
         return self.trials.finding
-
-    def mean(self, x: Array) -> Array:
-        return self.weights @ [each.centre(each.process.mean(x)) for each in self.members]
 
     def forecast(self, x: Array, level: float, noise: bool | Array) -> Forecast:
         return self._forecast(self.at(x, noise), level)
@@ -128,7 +128,7 @@ class Ensemble(Team):
             if conditional:
                 mean = member.process.mean(x)[:, None]
                 own = mean + self._inflation * (own - mean)
-            paths[:, its] = member.transform.back(own)
+            paths[:, its] = member.centre(own)
         return paths
 
     def _forecast(self, blend: Blend, level: float) -> Forecast:
@@ -139,8 +139,8 @@ class Ensemble(Team):
 
     @property
     def _inflation(self) -> float:
-        """With which a normal 95% interval is as wide as the calibrated one."""
-        return self._z(0.95) / 1.96
+        """The root mean square of z, but for its wildest hundredth."""
+        return float(np.sqrt(np.mean(self.deviations.clip(max=self._z(0.99)) ** 2)))
 
     def _z(self, level: float) -> float:
         levels = np.arange(len(self.deviations) + 1) / (len(self.deviations) + 1)

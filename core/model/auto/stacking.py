@@ -8,6 +8,7 @@ from surrolab.core.arrays import Array
 from surrolab.core.model.auto.candidate import Candidate
 
 _SHRINKAGE = 1.5  # towards weights in inverse proportion to each one's error
+_TIE = 0.05  # the same, for errors that need no caution but to split a tie
 _LEAST_WEIGHT = 0.03
 _CAUTION = 0.4  # the weight of the best model on unwarped inputs, if it is the best of all
 
@@ -29,13 +30,7 @@ def weights(candidates: Sequence[Candidate], most: int) -> dict[Candidate, float
     own = products.diagonal() + 1e-30
     products += _SHRINKAGE * np.diag(own)
 
-    kept = np.arange(len(candidates))
-    shares = _least_variance(products)
-    while len(kept) > most or shares.min() < _LEAST_WEIGHT:
-        kept = np.delete(kept, shares.argmin())
-        shares = _least_variance(products[np.ix_(kept, kept)])
-    every = np.zeros(len(candidates))
-    every[kept] = shares
+    every = _best_shares(products, most)
     unwarped = np.where([each.layout.warped for each in candidates], np.inf, own)
     if (caution := _CAUTION * own.min() / unwarped.min()) >= _LEAST_WEIGHT:
         every *= 1 - caution
@@ -43,10 +38,28 @@ def weights(candidates: Sequence[Candidate], most: int) -> dict[Candidate, float
     return {candidates[at]: float(every[at]) for at in np.argsort(-every) if every[at]}
 
 
+def honest_shares(errors: Array) -> Array:
+    """For models whose errors, a row for each, are those of runs that they never saw."""
+    errors = errors / (np.abs(errors).max() or 1.0)
+    products = errors @ errors.T
+    return _best_shares(products + np.diag(_TIE * products.diagonal() + 1e-30), len(errors))
+
+
 def optimism(candidate: Candidate) -> float:
     """How much larger errors are on new runs than by leave-one-out, whose runs tuned the model."""
     runs = len(candidate.ground.sites) + candidate.ground.sites.replicates
     return float(np.sqrt((runs + candidate.tuned) / max(runs - candidate.tuned, runs / 4)))
+
+
+def _best_shares(products: Array, most: int) -> Array:
+    """The lightest model is removed until few enough are left, each with some weight."""
+    kept, every = np.arange(len(products)), np.zeros(len(products))
+    shares = _least_variance(products)
+    while len(kept) > most or shares.min() < _LEAST_WEIGHT:
+        kept = np.delete(kept, shares.argmin())
+        shares = _least_variance(products[np.ix_(kept, kept)])
+    every[kept] = shares
+    return every
 
 
 def _least_variance(products: Array) -> Array:

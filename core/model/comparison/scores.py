@@ -11,7 +11,7 @@ import pandas as pd
 from surrolab.core import wording
 from surrolab.core.arrays import Array
 from surrolab.core.model.comparison import bootstrap
-from surrolab.core.model.scores import DOUBTFUL, HeldOut, grade, q2_text
+from surrolab.core.model.scores import CHECK_THEM, DOUBTFUL, HeldOut, grade, q2_text
 
 _MARKS = {"best": " *", "as good": " ="}
 _SCORES = ["output", "model", "q2", "q2_low", "q2_high", "rmse", "coverage", "standing"]
@@ -101,16 +101,19 @@ class Race:
     def _advice(self, best: str) -> str:
         if not self.lessons or grade(self.held_out[best].q2) == "Excellent":
             return ""
+        if self.held_out[best].is_spoilt_by_few:
+            return f"{self.held_out[best].about_deciding_runs()} {CHECK_THEM}"
         half, errors = self.lessons[-1], self._errors[best]
         growth = f"from {half.runs:,} runs to {self.runs:,}"
         # A model of noise also gains from more runs, as it comes to predict the mean.
-        if bootstrap.is_surely_larger(self._errors[half.runs], errors) and errors[0] < 0.9:
-            cut = 1 - errors[0] / self._errors[half.runs][0]
-            return f"More runs should help: {growth}, its error fell by {cut:.0%}."
+        before = self._errors[half.runs]
+        if bootstrap.is_surely_larger(before, errors) and errors[0] < 0.9 * min(before[0], 1):
+            rise = f"from {q2_text(1 - before[0])} to {q2_text(1 - errors[0])}"
+            return f"More runs should help: {growth}, its Q² rose {rise}."
         if self.is_predicted:
             return f"It gained nothing certain {growth}."
         if self.held_out[best].deciding_runs():
-            return f"{self.held_out[best].about_deciding_runs()} Runs near those would help most."
+            return f"{self.held_out[best].about_deciding_runs()} {CHECK_THEM}"
         return (
             f"It gained nothing certain {growth}, so a few more would not help. Look for a missing "
             "input or for noise in the code, or narrow the ranges of the inputs."
@@ -145,7 +148,7 @@ class Comparison:
     def summary(self) -> str:
         scored = [race for race in self.races if race.best]
         if len(self.races) == 1 or not scored:
-            return self.races[0].verdict() if self.races else ""
+            return f"{self.races[0].output}: {self.races[0].verdict()}"
         standings = self.scores[self.scores["standing"].isin(_MARKS)]
         counts = standings["model"].value_counts().reindex(self.labels, fill_value=0)
         shares = (
@@ -155,7 +158,7 @@ class Comparison:
             f"Best, or as good as the best, of {len(scored)} outputs: {wording.listing(shares)}."
         )
         if poor := [race.output for race in scored if not race.is_predicted]:
-            found += f" No model predicts {wording.listing(poor)} well."
+            found += f" Not well predicted by any: {wording.listing(poor)}."
         return found
 
     def by_output(self) -> pd.DataFrame:
@@ -187,8 +190,7 @@ class Comparison:
 
 
 def _with_interval(value: float, low: float, high: float) -> str:
-    return (
-        "undefined"
-        if math.isnan(value)
-        else f"{q2_text(value)} ({q2_text(low)} to {q2_text(high)})"
-    )
+    if math.isnan(value):
+        return "undefined"
+    is_sharp = q2_text(low) == q2_text(high)
+    return q2_text(value) if is_sharp else f"{q2_text(value)} ({q2_text(low)} to {q2_text(high)})"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,19 +11,13 @@ from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
+from surrolab.core.model import folds
 from surrolab.core.model.comparison.scores import Comparison, Lesson, Race
+from surrolab.core.model.folds import folds_option
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import fit_output, for_each
-from surrolab.core.model.validation import (
-    Validation,
-    deal,
-    fold_tasks,
-    folds_option,
-    predict_held_out,
-    scheme_of,
-)
-from surrolab.core.options import OptionError, Options, Several, option, seed_option
-from surrolab.core.runs.columns import first_alike
+from surrolab.core.model.validation import Validation, predict_held_out
+from surrolab.core.options import Choice, OptionError, Options, Several, option, seed_option
 from surrolab.core.runs.runs import Runs
 
 _SHARES = (0.25, 0.5)  # of the runs, in the learning curve
@@ -54,34 +47,34 @@ class ComparisonOptions(Options):
         return self
 
     def recipes(self) -> list[Recipe]:
-        recipes = [Recipe.choose(name) for name in self.models]
-        seeded = {"seed": self.seed}
-        return [
-            each.model_copy(update=seeded) if hasattr(each, "seed") else each for each in recipes
-        ]
+        return [Recipe.choose(name) for name in self.models]
 
 
 def labelled(recipes: Iterable[Recipe]) -> dict[str, Recipe]:
     """Each different one under its name, with the options that it changes."""
-    labels: dict[str, Recipe] = {}
-    for recipe in recipes:
-        usual = type(recipe)()
-        changes = [
-            name if value is True else f"{name} {getattr(value, 'name', value)}"
-            for name, value in recipe
-            if value != getattr(usual, name) and name != "seed"
-        ]
-        label = f"{recipe.name} ({', '.join(changes)})" if changes else recipe.name
-        while labels.get(label, recipe) != recipe:
-            label += "'"
-        labels[label] = recipe
-    return labels
+    return {_label(recipe): recipe for recipe in recipes}
+
+
+def _label(choice: Choice) -> str:
+    usual = type(choice)()
+    changes = [
+        name if value is True else f"{name} {_shown(value)}"
+        for name, value in choice
+        if value != getattr(usual, name)
+    ]
+    return f"{choice.name} ({', '.join(changes)})" if changes else choice.name
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, Choice):
+        return _label(value)
+    return " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 def compare(
     recipes: Mapping[str, Recipe],
     runs: Runs,
-    folds: Any,
+    parts: Any,
     options: ComparisonOptions,
     handle: Handle,
     known: Mapping[str, Validation] | None = None,
@@ -89,16 +82,16 @@ def compare(
     """Publishes the comparison so far after each output. `known` validations are reused."""
     if not recipes:
         raise InputError("Name at least one model to compare.")
-    fold = deal(runs, folds, options.seed)
+    fold = folds.of_runs(runs, parts, options.seed)
     done = {
         label: each.forecasts
         for label, each in (known or {}).items()
         if each.fold is not None and np.array_equal(each.fold, fold)
     }
-    course, tasks = _Course(runs, fold, options.seed, handle), fold_tasks(runs, fold)
+    course, tasks = _Course(runs, fold, options.seed, handle), folds.tasks(runs, fold)
     fits = len(recipes) - len(done) + len(_SHARES) * options.learning_curve
     handle.begin("Comparing", len(tasks) * fits)
-    comparison = Comparison(scheme_of(runs, fold), tuple(recipes), ())
+    comparison = Comparison(folds.scheme(runs, fold), tuple(recipes), ())
     failures: list[tuple[str, str]] = []
     for output, name in enumerate(runs.outputs):
         held_out = {}
@@ -111,9 +104,10 @@ def compare(
         race = Race(name, held_out, course.runs_fitted(output, 1))
         if options.learning_curve and race.best:
             race = replace(race, lessons=course.lessons(recipes[race.best], output))
+        handle.advance(course.skipped(output, fits))
         notices = tuple(wording.by_output(failures))
         comparison = replace(comparison, races=(*comparison.races, race), notices=notices)
-        handle.publish(partial(replace, comparison))
+        handle.show(comparison)
     if not any(race.held_out for race in comparison.races):
         raise InputError(f"No model could be fitted. {comparison.notices[0]}")
     return comparison
@@ -122,8 +116,11 @@ def compare(
 class _Course:
     def __init__(self, runs: Runs, fold: Integers, seed: int, handle: Handle) -> None:
         self._runs, self._fold, self._handle = runs, fold, handle
+        self._fits: list[int] = []  # the output of each that was made
         # Smaller shares are parts of larger ones, and replicates come and go together.
-        self._turn = np.random.default_rng(seed + 1).permutation(len(fold))[first_alike(runs.x)]
+        self._turn = np.random.default_rng(seed + 1).permutation(len(fold))[
+            folds.twins(runs.inputs, runs.x, runs.y)
+        ]
 
     def forecasts(self, recipe: Recipe, output: int, share: float = 1) -> Array:
         runs, quiet = self._runs, self._handle.unwatched()
@@ -133,6 +130,7 @@ class _Course:
             sample = runs.sample(output).part(self._fitted(output, each, share))
             predictor = fit_output(recipe, sample, quiet)
             predict_held_out(predictor, runs, output, self._fold == each, forecasts)
+            self._fits.append(output)
 
         for_each(predict, self._folds(output), runs, self._handle)
         return forecasts
@@ -148,6 +146,9 @@ class _Course:
                 continue
             lessons[self.runs_fitted(output, share)] = means
         return tuple(Lesson(runs, means) for runs, means in lessons.items())
+
+    def skipped(self, output: int, per_fold: int) -> int:
+        return per_fold * len(self._folds(output)) - self._fits.count(output)
 
     def runs_fitted(self, output: int, share: float) -> int:
         counts = [self._fitted(output, each, share).sum() for each in self._folds(output)]

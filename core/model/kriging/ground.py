@@ -11,7 +11,7 @@ from surrolab.core.errors import InputError
 from surrolab.core.model.kriging.points import Domain
 from surrolab.core.model.kriging.sites import Sites
 from surrolab.core.model.predictor import Scale
-from surrolab.core.runs.columns import first_alike
+from surrolab.core.runs.columns import first_alike, first_near
 from surrolab.core.runs.runs import Sample
 
 MOST_SITES = 10_000
@@ -27,10 +27,17 @@ class Ground:
     sites: Sites
 
     @classmethod
-    def of(cls, sample: Sample, domain: Domain | None = None, *, exact: bool = False) -> Self:
-        domain = domain or Domain.covering(sample.inputs, sample.x)
-        first = first_alike(sample.x[:, domain.used])
+    def of(cls, sample: Sample, *, exact: bool = False, merge_near: bool = False) -> Self:
+        """`merge_near`: whether inputs that agree but for rounding make one site."""
+        domain = Domain.covering(sample.inputs, sample.x)
+        first = (first_near if merge_near else first_alike)(sample.x[:, domain.used])
         _check_runs(sample, first, exact=exact)
+        if sample.variances is not None and exact:
+            raise InputError("Known noise variances leave no place for 'exact' or a nugget.")
+        return cls._gathered(sample, domain, first)
+
+    @classmethod
+    def _gathered(cls, sample: Sample, domain: Domain, first: Integers) -> Self:
         site = (np.cumsum(first == np.arange(len(first))) - 1)[first]
 
         scale = Scale.of(sample.y)
@@ -42,27 +49,25 @@ class Ground:
             raise InputError(
                 f"The noise variances of '{sample.output}' dwarf it: check their units."
             )
-        if variances is not None and exact:
-            raise InputError("Known noise variances leave no place for 'exact' or a nugget.")
         sites = Sites.gather(domain.points(sample.x), scale.forward(sample.y), site, variances)
         return cls(sample, domain, first, site, scale, sites)
 
     def part(self, runs: Mask) -> Self:
         """Some of the runs, on the same scales of the inputs."""
-        return self.of(self.sample.part(runs), self.domain)
+        return self._gathered(
+            self.sample.part(runs), self.domain, first_alike(self.site[runs, None].astype(float))
+        )
 
     def with_output(self, y: Array, variances: Array | None) -> Self:
-        return self.of(replace(self.sample, y=y, variances=variances), self.domain)
+        return self._gathered(
+            replace(self.sample, y=y, variances=variances), self.domain, self.first
+        )
 
     def some_sites(self, count: int, rng: np.random.Generator) -> Self:
         """The runs at no more than so many sites, drawn at random."""
         if len(self.sites) <= count:
             return self
         return self.part(rng.permutation(len(self.sites))[self.site] < count)
-
-    def folds(self, count: int, seed: int) -> Integers:
-        """The fold of each run. Those of one site stay together."""
-        return np.random.default_rng(seed).permutation(len(self.sites))[self.site] % count
 
     def notices(self) -> list[str]:
         sample, domain, notices = self.sample, self.domain, []

@@ -5,9 +5,9 @@ resumes from the one of the size before, and one factorisation gives the AICC of
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -16,6 +16,8 @@ from surrolab.core.arrays import Array, Integers
 from surrolab.core.errors import InputError
 from surrolab.core.extension import Basis
 from surrolab.core.handle import Handle
+from surrolab.core.model import folds
+from surrolab.core.model.folds import FOLDS
 from surrolab.core.model.kriging import ranking
 from surrolab.core.model.kriging.ground import Ground
 from surrolab.core.model.kriging.layout import Layout
@@ -27,9 +29,8 @@ from surrolab.core.model.kriging.trend import Trend
 from surrolab.core.model.scores import q2
 from surrolab.core.numerics import lapack, threads
 
-FOLDS = 6
 _LEAST_SITES = 8
-_POOR = 0.25
+_MOST_FITS = 3  # of one trend, so that the alternation ends
 
 
 class Settings(Protocol):
@@ -54,9 +55,12 @@ class Nested:
     def __init__(
         self, ground: Ground, settings: Settings, layout: Layout, search: Search, handle: Handle
     ) -> None:
-        if len(ground.sites) < _LEAST_SITES:
+        sample = ground.sample
+        if (
+            distinct := len(np.unique(folds.twins(sample.inputs, sample.x, sample.y)))
+        ) < _LEAST_SITES:
             raise InputError(
-                f"Too few runs: '{ground.sample.output}' has {len(ground.sites)} distinct ones, "
+                f"Too few runs: '{sample.output}' has {distinct} distinct ones, "
                 f"and a selection needs {_LEAST_SITES}."
             )
         self._ground, self._settings, self._layout = ground, settings, layout
@@ -67,7 +71,7 @@ class Nested:
             self._basis = Basis.choose("linear")
         self._order = self._ranked()
 
-        self._fold = ground.folds(FOLDS, search.seed)
+        self._fold = folds.of_sample(ground.sample, FOLDS, search.seed)
         self._parts = [ground.part(self._fold != each) for each in range(FOLDS)]
         self._trends = list(self._affordable_trends())
 
@@ -78,7 +82,8 @@ class Nested:
         of_folds: list[Found | None] = [None] * FOLDS
         for size in range(1, len(self._order) + 1):
             layout = replace(self._layout, reads=ground.domain.subset(self._order[:size]))
-            steps.append(step := self._with_best_trend(layout, of_trends))
+            latest = steps[-1].trend_size if steps else 0
+            steps.append(step := self._with_best_trend(layout, latest, of_trends))
             score = 1 - step.found.error
             if self._settings.inner == "folds":
                 score = self._cross_validated(layout, step.trend_size, of_folds)
@@ -87,7 +92,7 @@ class Nested:
                 q2=(*selection.q2, score),
                 trend_sizes=(*selection.trend_sizes, step.trend_size),
             )
-            self._handle.publish(partial(replace, selection))
+            self._handle.show(selection)
         best = steps[selection.best].found
         problem = replace(best.problem, estimation=self._settings.estimation)
         found = better(
@@ -102,7 +107,10 @@ class Nested:
         if self._settings.ranking == "correlation":
             return ranking.by_correlation(ground)
         flat = self._trend(ground, np.arange(0))
-        problem = Problem(ground.sites, flat, self._layout, self._settings.estimation)
+        form = "radial" if self._layout.form == "isotropic" else self._layout.form
+        problem = Problem(
+            ground.sites, flat, replace(self._layout, form=form), self._settings.estimation
+        )
         return ranking.by_length_scales(ground, self._fit(problem, None))
 
     def _trend(self, ground: Ground, inputs: Integers) -> Trend:
@@ -111,7 +119,7 @@ class Nested:
 
     def _affordable_trends(self) -> Iterator[Trend]:
         """With 0, 1, 2… inputs, for as long as every fold has runs to spare."""
-        runs = min(len(part.sites) for part in self._parts)
+        runs = min(len(part.sites) + part.sites.replicates for part in self._parts)
         for size in range(len(self._order) + 1):
             trend = self._trend(self._ground, self._order[:size])
             if size and len(trend) > runs - 3:
@@ -119,36 +127,46 @@ class Nested:
             yield trend
 
     def _fit(self, problem: Problem, earlier: Found | None) -> Found:
-        found = earlier and self._search.resume(problem, earlier)
-        # With little explained so far, the earlier optimum is no guide to a new input's scale.
-        if not found or found.error > _POOR:
+        found = self._search.resume(problem, earlier) if earlier else None
+        # A fit that is mostly noise is no guide to the scale of a new input.
+        if not found or found.is_mostly_noise:
             found = better(found, self._search.run(problem))
         assert found, "a free nugget makes R positive definite"
         return found
 
-    def _with_best_trend(self, layout: Layout, earlier: dict[int, Found]) -> _Step:
-        """Alternates between the trend that suits θ best, and the θ that suits this trend.
+    def _with_best_trend(self, layout: Layout, latest: int, earlier: dict[int, Found]) -> _Step:
+        """Alternates between the trend that suits some θ best, and the θ that suits this trend.
 
         θ adapts to its trend, and so favours it: the two extreme trends are always fitted too,
-        and so are the neighbours of the best.
-        `earlier` holds the latest fit of each trend, the best one last, and is kept up to date.
+        and so are the neighbours of the best. `earlier` holds the last fit of each trend, and is
+        kept up to date; `latest` is the size that was best with an input less.
         """
-        scores: dict[int, float] = {}
-        waiting = [len(self._trends) - 1, 0, *list(earlier)[-1:]]
-        latest = None
-        while waiting:
-            if (size := waiting.pop()) not in scores:
-                problem = Problem(self._ground.sites, self._trends[size], layout, "ml")
-                latest = earlier[size] = self._fit(problem, earlier.get(size, latest))
-                of_each = self._aicc_of_each_trend(latest, size)
-                scores[size] = of_each[size]
-                best = min(sorted(scores), key=scores.__getitem__)
-                waiting.append(int(of_each.argmin()))
-            if not waiting:
-                neighbours = {best - 1, best + 1} & {*range(len(self._trends))}
-                waiting = sorted(neighbours - scores.keys())
-        earlier[best] = earlier.pop(best)
-        return _Step(earlier[best], best)
+        sizes = range(len(self._trends))
+        scores, fitted = np.full(len(sizes), np.inf), Counter[int]()
+        sources: list[Found | None] = [None] * len(sizes)  # whose θ gave each score
+
+        def fit(size: int, start: Found | None) -> None:
+            found = self._fit(Problem(self._ground.sites, self._trends[size], layout, "ml"), start)
+            fitted[size] += 1
+            for each, score in enumerate(self._aicc_of_each_trend(found, size)):
+                is_own = each == size and (score < scores[size] or start is sources[size])
+                is_a_lead = score < scores[each] - ROUGHLY and fitted[each] < _MOST_FITS
+                if is_own or is_a_lead or not sources[each]:
+                    scores[each], sources[each] = score, found
+            earlier[size] = found
+
+        for size in dict.fromkeys([latest, 0, sizes[-1]]):
+            fit(size, earlier.get(size, sources[size]))
+        while True:
+            source = sources[best := int(scores.argmin())]
+            assert source
+            if source.problem.trend is not self._trends[best]:
+                fit(best, source)
+            elif near := {best - 1, best + 1}.intersection(sizes) - fitted.keys():
+                fit(min(near), source)
+            else:
+                earlier[best] = source
+                return _Step(source, best)
 
     def _aicc_of_each_trend(self, found: Found, fitted: int) -> Array:
         """At a fixed θ, ln|R| is shared, and a trend's S is a least squares on whitened runs."""

@@ -73,9 +73,10 @@ class Process:
 
     @property
     def description(self) -> str:
-        layout, trend = self.problem.layout, self.problem.trend.basis.name
+        layout, trend = self.problem.layout, self.problem.trend
+        shape = trend.basis.name if len(trend) > 1 else "constant"
         warped = " on warped inputs" * layout.warped
-        made = f"{layout.form.capitalize()} {layout.kernel.name} kernel{warped}, {trend} trend."
+        made = f"{layout.form.capitalize()} {layout.kernel.name} kernel{warped}, {shape} trend."
         return f"{made} {self.selection.finding}" if self.selection else made
 
     @cached_property

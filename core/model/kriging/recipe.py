@@ -143,6 +143,10 @@ class KrigingRecipe(Recipe):
             raise OptionError("inputs left out act as noise, which must be free.", ("select",))
         return self
 
+    @property
+    def chooses(self) -> bool:
+        return bool(self.select)
+
     def fit(self, sample: Sample, handle: Handle) -> Process:
         exact = self.exact or self.nugget == 0
         ground = Ground.of(sample, exact=exact)
@@ -233,6 +237,10 @@ class Marrel2005Recipe(Recipe):
     name: ClassVar[str] = "marrel-2005"
 
     seed: int = seed_option()
+
+    @property
+    def chooses(self) -> bool:
+        return True
 
     def fit(self, sample: Sample, handle: Handle) -> Process:
         return KrigingRecipe.parse({**MARREL_2005, "seed": self.seed}).fit(sample, handle)

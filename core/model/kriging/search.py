@@ -17,7 +17,7 @@ Optimiser = Literal["newton", "l-bfgs-b", "hooke-jeeves"]
 SPREAD_FROM = 700  # sites; below this, a second BLAS thread costs more than it gives
 _TOLERANCE = 0.1  # in −2 ln L; a test at the 5% level needs 3.84
 ROUGHLY = 0.3  # the same, for fits that only steer a choice, or are combined with others
-_STEPS = 80  # of Newton, from a cold start
+SHORT, _LONG = 20, 80  # Newton steps, from a near start and from a cold one
 _DECISIVE = 10.0  # a gain in −2 ln L that is worth a second search
 _WARM_FROM = 400  # sites; above this, a fit on half of them is a start worth its cost
 _POOR = 0.25  # a leave-one-out error (1 − Q²) that calls for more starts
@@ -44,6 +44,11 @@ class Found:
         if not sites.replicates:
             return float(squares.mean())
         return float(squares @ (1 / sites.noise) + sites.scatter) / (len(sites) + sites.replicates)
+
+    @property
+    def is_mostly_noise(self) -> bool:
+        is_nugget = not self.problem.sites.known_noise and self.solution.parameters[-1] > 0
+        return is_nugget or self.error > _POOR
 
     def overlooked_input(self) -> int | None:
         """One along which neighbouring residuals agree too well to be noise (von Neumann 1941)."""
@@ -78,7 +83,7 @@ class Search:
                 return better(found, self._in_one_form(product))
         return found
 
-    def resume(self, problem: Problem, earlier: Found, steps: int = 20) -> Found | None:
+    def resume(self, problem: Problem, earlier: Found, steps: int = SHORT) -> Found | None:
         """A short descent, from the optimum of a like problem on the same domain."""
         start = problem.layout.resume(earlier.problem.layout, earlier.solution.parameters)
         return self._descend(problem, start, steps)
@@ -124,16 +129,19 @@ class Search:
                 log_rho.clip(log_rho.max(initial=-np.inf) + hidden, out=log_rho)
         return start.clip(layout.low, layout.high)
 
-    def _descend(self, problem: Problem, start: Array, steps: int = _STEPS) -> Found | None:
+    def _descend(self, problem: Problem, start: Array, steps: int | None = None) -> Found | None:
+        """`steps` are given for a near start."""
         descent = _Descent(self, problem)
         box = minimise.Box(problem.layout.low, problem.layout.high)
         match self.optimiser:
             case "newton":
-                minimise.newton(descent, start, box, problem.layout.reach, self.tolerance, steps)
+                minimise.newton(
+                    descent, start, box, problem.layout.reach, self.tolerance, steps or _LONG
+                )
             case "l-bfgs-b":
                 minimise.l_bfgs_b(descent, start, box)
             case "hooke-jeeves":
-                size, sweeps = (1, 200) if steps == _STEPS else (1 / 8, steps // 2)
+                size, sweeps = (1 / 8, 10) if steps else (1, 200)
                 minimise.hooke_jeeves(descent.value, start, box, size, sweeps * len(start))
         return descent.finish()
 

@@ -31,8 +31,8 @@ class Extremes(QWidget):
         self.plot.highlight([number - 1])
 
     def _toggle(self) -> None:
-        step = self._study.options("model")
-        recipe = step.model.model_copy(update={"robust": not step.model.robust})
+        step, fitted = self._study.options("model"), self._study.result("model").recipe
+        recipe = fitted.model_copy(update={"robust": not fitted.down_weights})
         self._study.edit("model", step.model_copy(update={"model": recipe}), "change the weights")
         self._study.update(*MAIN_JOB)
 
@@ -43,7 +43,7 @@ class Extremes(QWidget):
         self.plot.draw(data, x, y, np.isin(data["row"], suspects["row"]), flag="suspicious")
         self.plot.highlight(self._study.selected)
         self.table.show_frame(readable(suspects).drop(columns="output"))
-        is_robust = getattr(self._study.options("model").model, "robust", None)
+        is_robust = self._study.result("model").recipe.down_weights
         self.button.setText(
             "Give them their weight back" if is_robust else "Down-weight them and refit"
         )

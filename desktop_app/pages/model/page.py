@@ -9,6 +9,7 @@ from surrolab.core import wording
 from surrolab.core.analysis import extremes
 from surrolab.core.analysis.choices import choice
 from surrolab.core.model.auto.trials import Trials
+from surrolab.core.model.boosting import BoostingRecipe
 from surrolab.core.model.kriging.recipe import KrigingRecipe, Snapshot
 from surrolab.core.model.kriging.selection import Selection
 from surrolab.core.model.surrogate import Surrogate
@@ -154,7 +155,7 @@ class ModelPage(StudyPage):
                 self.checks: True,
                 self.extremes: bool(model),
                 self.choices: bool(records),
-                self.parameters: bool(model),
+                self.parameters: model is not None and not isinstance(model.recipe, BoostingRecipe),
                 self.kernel: isinstance(study.options("model").model, KrigingRecipe),
                 self.search: bool(self.search.history),
             }
@@ -173,7 +174,7 @@ class ModelPage(StudyPage):
         notices = [*model.notices, *(validation.notices if validation else ())] if model else []
         shows = self._draw(output, validation, records.get(output))
         self.tell(
-            title, self._headline(output, validation), [*notices, *self._warnings()], shows=shows
+            title, self._headline(output, validation), [*self._warnings(), *notices], shows=shows
         )
 
     def _show_kernel(self, recipe: KrigingRecipe) -> None:
@@ -221,7 +222,7 @@ class ModelPage(StudyPage):
             return []
         suspects, is_robust = (
             study.result("suspects"),
-            getattr(study.result("model").recipe, "robust", 0),
+            study.result("model").recipe.down_weights,
         )
         if suspects.frame.empty or is_robust or self.view is self.extremes:
             return list(suspects.notices)

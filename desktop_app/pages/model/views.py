@@ -33,7 +33,7 @@ class Overview(QWidget):
         self.bars.picked.connect(self._choose)
         self.table.clicked.connect(lambda index: self._choose(index.row()))
         self.table.activated.connect(lambda index: self._choose(index.row()))
-        self.setLayout(halves(self.bars, self.table, 4))
+        self.setLayout(halves(self.bars, self.table, 5))
 
     def _choose(self, output: int) -> None:
         self.chosen.emit(self.table.frame["output"].iloc[output])

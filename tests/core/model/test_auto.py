@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import surrolab as sl
 from surrolab.core.model.auto import contest
+from surrolab.core.project.project import Project
 
 from support import (
     CAUCHY,
@@ -51,8 +52,17 @@ def test_three_active_inputs_are_found_among_25(select, seed):
 
 @pytest.mark.parametrize("select", [sl.Auto(), sl.Kriging(select="marrel")], ids=repr)
 def test_pure_noise_is_not_taken_for_a_signal(select):
-    rng = np.random.default_rng(0)
-    assert -0.6 < sl.validate(select, rng.random((60, 25)), rng.standard_normal(60)).q2 < 0.1
+    """Not even when leave-one-out is asked for, by which the model was chosen."""
+    rng = np.random.default_rng(3)
+    with pytest.warns(sl.Notice, match="so folds were used"):
+        check = sl.validate(select, rng.random((60, 25)), rng.standard_normal(60), "loo")
+    assert -0.6 < check.q2 < 0.1
+
+
+def test_few_noisy_runs_are_not_overfitted():
+    x, y, new, truth = sample(lambda u: u @ np.linspace(1, 0.3, 8), 40, 8)
+    runs = x, y + np.random.default_rng(1).normal(0, 0.5, 40), new, truth
+    assert error(sl.Auto(), *runs) < 1.1 * error(sl.Kriging(), *runs)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +81,7 @@ def test_it_says_what_it_chose():
     model = sl.Auto().fit(pd.DataFrame(x, columns=list("abcdefgh")), pd.Series(y, name="flux"))
     said, tried = model.descriptions_["flux"], sl.choices(model)
     assert f"{(tried['weight'] > 0).sum()} of {len(tried)} kriging models" in said
-    for part in ("all but ", "warp inputs (", "ln(flux"):
+    for part in ("use only ", "warp ", "fit ln(flux"):
         assert part in said
     assert tried["weight"].sum() == pytest.approx(1)
     assert tried["inputs"][0] == 3
@@ -166,7 +176,7 @@ def test_many_runs_are_explored_in_part_and_fitted_whole(monkeypatch):
     monkeypatch.setattr(contest, "EXPLORED_SITES", 60)
     runs, model = sample(steep, 240, 4), sl.Auto()
     assert error(model, *runs) < 0.2 * error(sl.Kriging(), *runs)
-    assert np.isfinite(sl.validate(model, *runs[:2], folds="loo").predictions).all()
+    assert len(model.surrogate_.predictors[0].left_out(0.95).mean) == 240
 
 
 def test_paths_spread_as_the_intervals_do():
@@ -210,3 +220,28 @@ def test_marthe(shared_data):
     check = sl.validate(sl.Auto(), runs.iloc[:, :20], runs["p29K"], np.arange(300) % 6)
     assert 1 - check.q2 < 0.65 * peers["p29K"]
     assert 0.9 < check.coverage < 0.99
+
+
+@pytest.mark.parametrize("gap", [1e-7, 1e-3])
+def test_runs_in_tight_pairs_do_not_vouch_for_each_other(gap):
+    x, _, new, truth = sample(ishigami, 60, 3)
+    x = np.vstack([x, x * (1 + gap)])
+    low, high = sl.Auto().fit(x, ishigami(x)).predict_interval(new)
+    assert np.mean((low <= truth) & (truth <= high)) > 0.8
+
+
+def test_paths_of_a_noisy_skewed_output_centre_on_its_mean():
+    rng = np.random.default_rng(0)
+    x = rng.random((150, 1))
+    model = sl.Auto().fit(x, np.exp(3 * x[:, 0] + rng.standard_normal(150)))
+    ratios = model.sample_paths(x[:20], 2000).mean(axis=1) / model.predict(x[:20])
+    assert ratios.mean() == pytest.approx(1, abs=0.06)
+
+
+def test_a_change_of_plugins_makes_its_models_out_of_date(add_plugin, tmp_path):
+    add_plugin("cauchy.py", CAUCHY)
+    sl.save_model(sl.Auto().fit(X, f(X)), path := tmp_path / "m.surrolab")
+    for source, stale in ((CAUCHY, 0), (CAUCHY.replace("1 + s", "1 + 2 * s"), 1), ("", 1)):
+        add_plugin("cauchy.py", source)
+        with Project(path) as project:
+            assert len(project.stale()) == stale

@@ -109,3 +109,25 @@ def test_a_model_that_cannot_be_fitted_is_left_out():
         assert sl.compare(x, y, ["linear", "kriging"]).scores["model"].to_list() == ["kriging"]
     with pytest.raises(sl.InputError, match="No model could be fitted"):
         sl.compare(x, y, "linear")
+
+
+@pytest.mark.parametrize("model", [sl.Boosting(), sl.Auto(), sl.Kriging(select="marrel")], ids=repr)
+def test_levels_alone_are_learned_from_their_replicates(model):
+    rng = np.random.default_rng(0)
+    x, means = pd.DataFrame({"kind": list("abcdefgh") * 10}), np.tile(rng.normal(size=8), 10)
+    model.fit(x, means + rng.normal(0, 0.1, 80))
+    mean, sd = model.predict(x, return_std=True)
+    assert mean == pytest.approx(means, abs=0.12)
+    assert sd == pytest.approx(0.11, abs=0.04)
+    assert not [each for each in model.notices_ if "hardly" in each]
+
+
+def test_labels_say_what_differs():
+    x, y, *_ = sample(f, 30, 3)
+    models = [sl.Kriging({"name": "power-exponential", "power": p}) for p in (1, 2, 2)]
+    seen = []
+    result = sl.compare(x, {"y": y, "flat": 0 * y}, models, 2, handle=sl.Handle(seen.append))
+    assert result.scores["model"].unique().tolist() == [
+        f"kriging (kernel power-exponential (power {p}))" for p in (1.0, 2.0)
+    ]
+    assert seen[-1].done == seen[-1].total

@@ -76,3 +76,23 @@ def test_the_verdict_names_the_runs_that_carry_the_variance(shared_data):
     check = sl.validate(sl.Kriging(), runs.iloc[:, :20], runs[["p104", "p106"]])
     assert "rows 82, 163 and 287 carry 58% of the variance" in check.verdict["p106"]
     assert "A few runs" not in check.verdict["p104"]
+
+
+def test_many_faulty_runs_do_not_hide_each_other():
+    x, y, *_ = sample(rough, 100, 3)
+    y[:9] = -999
+    assert sorted(sl.suspects(sl.Linear().fit(x, y))["row"]) == list(range(1, 10))
+
+
+def test_one_faulty_run_is_named_alone_with_what_to_do():
+    x, y, *_ = sample(f, 40, 3)
+    y[3] = 50
+    verdict = sl.validate(sl.Kriging(robust=True), x, y).verdict
+    assert "row 4 carries" in verdict
+    assert verdict.endswith("exclude any that is faulty, and add runs near any that is real.")
+
+
+def test_too_few_runs_to_examine_are_not_passed_in_silence():
+    x, y, *_ = sample(f, 18, 3)
+    with pytest.warns(sl.Notice, match="only looked for among 20 to"):
+        sl.suspects(sl.Kriging(robust=True).fit(x, y))
