@@ -78,7 +78,7 @@ class Contest:
         if lead:
             rivals = Rivals(shop)
             yield from rivals.of(lead)
-            self.notices += dict.fromkeys(rivals.notices)
+            self.notices += sorted(set(rivals.notices))
 
     def _on_all_runs(self, explored: list[Candidate]) -> Iterator[Candidate | None]:
         """An input that seemed idle in a part of the runs may show in all, so each is back."""

@@ -1,7 +1,7 @@
 """Variations on a good model: every installed kernel and trend, and milder transforms."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from surrolab.core.errors import InputError
@@ -9,6 +9,7 @@ from surrolab.core.extension import Basis, Kernel
 from surrolab.core.extension.plugin import Nonsense, blaming
 from surrolab.core.model.auto.candidate import Candidate, Workshop, best
 from surrolab.core.model.kriging.layout import Form
+from surrolab.core.numerics import threads
 
 _MOST_PRODUCT_INPUTS = 30  # the product form costs time in proportion
 _CLOSE = 0.2  # in AIC, for each run
@@ -35,19 +36,22 @@ class Rivals:
             kinds.append(other)
             yield other
         kinds.sort(key=lambda each: each.aic)
-        yield from self._trends(kinds[0])
+        yield from self._all(
+            [partial(self._with_trend, kinds[0], name) for name in Basis.variants()]
+        )
 
         # The likeliest transforms do not always predict best, least of all beyond the runs.
-        bend = lead.transform.bend
+        bend, changes = lead.transform.bend, list[tuple[Candidate, dict[str, Any]]]()
         for each in kinds[:_VARIED_FURTHER]:
             if abs(bend) > 1:
-                yield shop.vary(each, bend=bend / 2)
+                changes.append((each, {"bend": bend / 2}))
             if bend:
-                yield shop.vary(each, bend=0)
+                changes.append((each, {"bend": 0}))
             if each.layout.warped:
-                yield shop.vary(each, bend=0, warped=False)
+                changes.append((each, {"bend": 0, "warped": False}))
         if bend and layout.warped:
-            yield shop.vary(lead, warped=False)
+            changes.append((lead, {"warped": False}))
+        yield from self._all([partial(shop.vary, like, **change) for like, change in changes])
 
     def _kernels(self, lead: Candidate) -> Iterator[Candidate | None]:
         layout = lead.layout
@@ -61,12 +65,15 @@ class Rivals:
             yield (twin := self._raced(lead, form=other))
             if twin and twin.aic < lead.aic + _CLOSE * self._runs:
                 forms = [other] if twin.aic < lead.aic - _CLOSE * self._runs else [*forms, other]
-        for name in [name for name in Kernel.variants() if name != layout.kernel.name]:
-            kernel = Kernel.choose(name)
-            for form in forms if kernel.default_form == "radial" else [kernel.default_form]:
-                if form in allowed and (form == "product" or layout.inputs <= kernel.radial_up_to):
-                    with self._forgiving():
-                        yield self._raced(lead, kernel=kernel, form=form)
+        kernels = [Kernel.choose(name) for name in Kernel.variants() if name != layout.kernel.name]
+        yield from self._all(
+            [
+                partial(self._raced, lead, kernel=kernel, form=form)
+                for kernel in kernels
+                for form in (forms if kernel.default_form == "radial" else [kernel.default_form])
+                if form in allowed and (form == "product" or layout.inputs <= kernel.radial_up_to)
+            ]
+        )
 
     def _raced(self, lead: Candidate, **layout: Any) -> Candidate | None:
         """Only one that comes close in a few steps is taken to its optimum."""
@@ -74,20 +81,22 @@ class Rivals:
         is_close = rival and rival.aic < lead.aic + _CLOSE * self._runs
         return best(rival, self._shop.vary(rival)) if rival and is_close else rival
 
-    def _trends(self, lead: Candidate) -> Iterator[Candidate | None]:
-        for name in Basis.variants():
-            with self._forgiving():
-                trend = self._shop.trend(Basis.choose(name), lead.layout)
-                if 1 < len(trend) <= self._runs / _RUNS_PER_TERM:
-                    yield self._shop.vary(lead, trend=trend)
+    def _with_trend(self, lead: Candidate, name: str) -> Candidate | None:
+        trend = self._shop.trend(Basis.choose(name), lead.layout)
+        is_affordable = 1 < len(trend) <= self._runs / _RUNS_PER_TERM
+        return self._shop.vary(lead, trend=trend) if is_affordable else None
 
-    @contextmanager
-    def _forgiving(self) -> Iterator[None]:
+    def _all(self, fits: list[Callable[[], Candidate | None]]) -> list[Candidate | None]:
+        most = len(fits) if self._runs in threads.WORTH_A_THREAD else 1
+        return threads.side_by_side(self._forgiving, fits, most=most)
+
+    def _forgiving(self, fit: Callable[[], Candidate | None]) -> Candidate | None:
         """The user asked for none of these in particular, so none may spoil the whole."""
         try:
             with blaming():
-                yield
+                return fit()
         except Nonsense as error:
             self.notices.append(f"{error} Auto went on without it.")
         except InputError:  # it does not suit these runs: it has too many terms, say
             pass
+        return None

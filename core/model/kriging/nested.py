@@ -30,6 +30,7 @@ from surrolab.core.model.scores import q2
 from surrolab.core.numerics import lapack, threads
 
 _LEAST_SITES = 8
+_GOOD = 0.1  # a leave-one-out error
 _MOST_FITS = 3  # of one trend, so that the alternation ends
 
 
@@ -86,7 +87,7 @@ class Nested:
             steps.append(step := self._with_best_trend(layout, latest, of_trends))
             score = 1 - step.found.error
             if self._settings.inner == "folds":
-                score = self._cross_validated(layout, step.trend_size, of_folds)
+                score = self._cross_validated(step, of_folds)
             selection = replace(
                 selection,
                 q2=(*selection.q2, score),
@@ -126,13 +127,18 @@ class Nested:
                 return
             yield trend
 
-    def _fit(self, problem: Problem, earlier: Found | None) -> Found:
+    def _fit(self, problem: Problem, earlier: Found | None, enough: float = math.inf) -> Found:
+        """From `earlier`, and from cold starts too unless its error is small `enough`.
+
+        A fit that explained little is a poor guide to the scale of a new input.
+        """
         found = self._search.resume(problem, earlier) if earlier else None
-        # A fit that is mostly noise is no guide to the scale of a new input.
-        if not found or found.is_mostly_noise:
+        if not found or found.error > enough:
             found = better(found, self._search.run(problem))
+        elif found.is_all_noise:
+            found = better(found, self._search.start_afresh(problem))
         assert found, "a free nugget makes R positive definite"
-        return found
+        return self._search.with_overlooked_inputs(found) if found.is_poor else found
 
     def _with_best_trend(self, layout: Layout, latest: int, earlier: dict[int, Found]) -> _Step:
         """Alternates between the trend that suits some θ best, and the θ that suits this trend.
@@ -146,7 +152,8 @@ class Nested:
         sources: list[Found | None] = [None] * len(sizes)  # whose θ gave each score
 
         def fit(size: int, start: Found | None) -> None:
-            found = self._fit(Problem(self._ground.sites, self._trends[size], layout, "ml"), start)
+            problem = Problem(self._ground.sites, self._trends[size], layout, "ml")
+            found = self._fit(problem, start, math.inf if fitted else _GOOD)
             fitted[size] += 1
             for each, score in enumerate(self._aicc_of_each_trend(found, size)):
                 is_own = each == size and (score < scores[size] or start is sources[size])
@@ -193,15 +200,17 @@ class Nested:
         with np.errstate(divide="ignore"):
             return found.solution.criterion + worse + 2 * n * k / (n - k - 1).clip(0)
 
-    def _cross_validated(self, layout: Layout, trend_size: int, fits: list[Found | None]) -> float:
+    def _cross_validated(self, step: _Step, fits: list[Found | None]) -> float:
         """Each fold resumes from its own earlier fit, so the held-out runs never touch its θ."""
         sample, predictions = self._ground.sample, np.empty(len(self._fold))
 
         def predict(fold: int) -> None:
             part, held = self._parts[fold], self._fold == fold
-            trend = self._trend(part, self._order[:trend_size])
-            problem = Problem(part.sites, trend, layout, self._settings.estimation)
-            found = fits[fold] = self._fit(problem, fits[fold])
+            trend = self._trend(part, self._order[: step.trend_size])
+            problem = Problem(
+                part.sites, trend, step.found.problem.layout, self._settings.estimation
+            )
+            found = fits[fold] = self._fit(problem, fits[fold], max(2 * step.found.error, _GOOD))
             predictions[held] = Process.of(part, found).mean(sample.x[held])
 
         most = FOLDS if len(self._ground.sites) in threads.WORTH_A_THREAD else 1

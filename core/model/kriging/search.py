@@ -46,9 +46,12 @@ class Found:
         return float(squares @ (1 / sites.noise) + sites.scatter) / (len(sites) + sites.replicates)
 
     @property
-    def is_mostly_noise(self) -> bool:
-        is_nugget = not self.problem.sites.known_noise and self.solution.parameters[-1] > 0
-        return is_nugget or self.error > _POOR
+    def is_poor(self) -> bool:
+        return self.error > _POOR or self.is_all_noise
+
+    @property
+    def is_all_noise(self) -> bool:
+        return bool(not self.problem.sites.known_noise and self.solution.parameters[-1] > 0)
 
     def overlooked_input(self) -> int | None:
         """One along which neighbouring residuals agree too well to be noise (von Neumann 1941)."""
@@ -83,6 +86,9 @@ class Search:
                 return better(found, self._in_one_form(product))
         return found
 
+    def start_afresh(self, problem: Problem) -> Found | None:
+        return self._descend(problem, self._first_start(problem))
+
     def resume(self, problem: Problem, earlier: Found, steps: int = SHORT) -> Found | None:
         """A short descent, from the optimum of a like problem on the same domain."""
         start = problem.layout.resume(earlier.problem.layout, earlier.solution.parameters)
@@ -90,7 +96,7 @@ class Search:
 
     def _in_one_form(self, problem: Problem) -> Found | None:
         layout = problem.layout
-        found = self._descend(problem, self._first_start(problem))
+        found = self.start_afresh(problem)
         if layout.fixed_rho is not None and found:
             return found
         # A poor fit may have taken noise for signal, or else a fast variation for noise.
@@ -98,10 +104,12 @@ class Search:
         for rho, tau in ((0.7, 1e-1), (2 / spacing, 1e-4)):
             if not found or found.error > _POOR:
                 found = better(found, self._descend(problem, layout.guess(rho, tau)))
-        return self._with_overlooked_inputs(found) if found and layout.scales > 1 else found
+        return self.with_overlooked_inputs(found) if found else None
 
-    def _with_overlooked_inputs(self, found: Found) -> Found:
+    def with_overlooked_inputs(self, found: Found) -> Found:
         """Beside a strong input, a weaker one that varies fast is easily taken for noise."""
+        if found.problem.layout.scales < 2:
+            return found
         tried: set[int | None] = set()
         while found.error > _NEAR_EXACT and (at := found.overlooked_input()) not in {None, *tried}:
             tried.add(at)
