@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from surrolab.core.errors import InputError, Notice, Stopped
     from surrolab.core.extension import Basis, Criterion, Index, Kernel, Shape, Subject, hookimpl
     from surrolab.core.handle import Handle
-    from surrolab.core.inputs.space import read_space
+    from surrolab.core.inputs.study_file import read_space
     from surrolab.core.model.estimator import Auto, Boosting, Kriging, Linear, Marrel2005
     from surrolab.core.options import option
     from surrolab.core.runs.reading import read_table
@@ -29,7 +29,7 @@ _HOMES = {
     "core.errors": ["InputError", "Notice", "Stopped"],
     "core.extension": ["Basis", "Criterion", "Index", "Kernel", "Shape", "Subject", "hookimpl"],
     "core.handle": ["Handle"],
-    "core.inputs.space": ["read_space"],
+    "core.inputs.study_file": ["read_space"],
     "core.model.estimator": ["Auto", "Boosting", "Kriging", "Linear", "Marrel2005"],
     "core.options": ["option"],
     "core.runs.reading": ["read_table"],

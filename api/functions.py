@@ -13,7 +13,7 @@ from surrolab.core.analysis.sensitivity import of_function
 from surrolab.core.errors import InputError, warn
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.findings import Finding, look_over
-from surrolab.core.inputs.space import Space
+from surrolab.core.inputs.study_file import as_space
 from surrolab.core.model import validation
 from surrolab.core.model.comparison import trial
 from surrolab.core.model.estimator import Estimator, OutputShape
@@ -148,7 +148,7 @@ def sensitivity(
     """
     chosen = {"name": method, **options} if options else method
     step = SensitivityStep.parse({"method": chosen, "ties": ties})
-    study, handle = None if space is None else Space.of(space), handle or Handle()
+    study, handle = None if space is None else as_space(space), handle or Handle()
     if isinstance(model, pd.DataFrame | np.ndarray):
         raise InputError(
             f"The {step.method.name} method needs runs in pairs that it chooses itself, which an "

@@ -7,7 +7,7 @@ from surrolab.core.extension import KINDS, Index
 from surrolab.core.extension.plugin import Nonsense, Plugin, expect
 from surrolab.core.extension.registry import check_form
 from surrolab.core.handle import Handle
-from surrolab.core.inputs.space import Space
+from surrolab.core.inputs.study_file import as_space
 
 __all__ = ["check_plugin"]
 
@@ -33,7 +33,7 @@ def check_plugin(plugin: type[Plugin] | Plugin) -> None:
 
 
 def _check_ranking(index: Index) -> None:
-    space = Space.of({name: {"low": 0, "high": 1} for name in ("idle", "strong", "weak")})
+    space = as_space({name: {"low": 0, "high": 1} for name in ("idle", "strong", "weak")})
     found = of_function(
         lambda x: np.outer(5 * x["strong"] + x["weak"], [1, -2]), space, index, Handle()
     )

@@ -91,7 +91,7 @@ class Doorway:
     def attach(self, kind: str, role: str, source: Path | str) -> None:
         """A table that reads with no doubt is used at once; another is shown first."""
         from surrolab.core.inputs.laws import stated_inputs
-        from surrolab.core.inputs.space import read_space
+        from surrolab.core.inputs.study_file import read_space
         from surrolab.core.runs.reading import read
         from surrolab.core.runs.table import Table
 

@@ -34,8 +34,9 @@ def test_the_guide(surrolab):
 
 
 def test_the_study_file():
-    Path("study.toml").write_text(blocks("tables.md", "toml")[0])
-    assert sl.read_space("study.toml").inputs["thickness"].bounds == (10, 10)
+    Path("study.toml").write_text(blocks("studies.md", "toml")[0], encoding="utf-8")
+    exec(blocks("studies.md", "python")[0], names := {})
+    assert names["runs"].eval("sand + silt + clay").to_numpy() == pytest.approx(1)
 
 
 def test_the_plugin(surrolab, add_plugin):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from surrolab.cli import tables, terminal
 from surrolab.core.errors import InputError
 from surrolab.core.extension import registry
-from surrolab.core.inputs.space import read_space
+from surrolab.core.inputs.study_file import read_space
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.project.project import Project, check_target
 from surrolab.core.project.steps import FitStep

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from surrolab.cli import flags, models, terminal
 from surrolab.core.analysis.sensitivity import finding, readable
 from surrolab.core.extension import registry
-from surrolab.core.inputs.space import read_space
+from surrolab.core.inputs.study_file import read_space
 from surrolab.core.project.project import Project
 from surrolab.core.project.steps import SensitivityStep
 from surrolab.core.runs.table import Table

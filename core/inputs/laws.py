@@ -1,7 +1,8 @@
 """The laws that an analysis assumes: independent groups of inputs, each drawn from one number."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,10 +10,13 @@ import numpy as np
 from surrolab.core import wording
 from surrolab.core.arrays import Array
 from surrolab.core.errors import InputError
-from surrolab.core.inputs.space import InputRange, Space
-from surrolab.core.inputs.ties import tied_groups
+from surrolab.core.inputs import sampling
+from surrolab.core.inputs.marginal import Marginal
+from surrolab.core.inputs.space import Space
+from surrolab.core.inputs.ties import joined, tied_groups
 from surrolab.core.runs.columns import Input, level_of, match, pair, varies
 
+_STUDY_ROWS = 16_384  # that stand for the inputs which the rules of a study tie
 _LEAST_ROWS = 10  # from which to draw a group of tied inputs
 
 
@@ -23,18 +27,15 @@ class Group:
     name: str
     columns: list[int]
     law: str  # in words
-    values: Array  # equally likely rows, or the two bounds if `is_uniform`
-    is_uniform: bool = False
+    draw: Callable[[Array], Array]  # a row of its inputs for each number in [0, 1)
+    is_fixed: bool
 
-    @property
-    def is_fixed(self) -> bool:
-        return not varies(self.values.min(axis=0), self.values.max(axis=0)).any()
-
-    def draw(self, u: Array) -> Array:
-        """A row of the group's inputs for each number in [0, 1)."""
-        if self.is_uniform:
-            return self.values[0] + u[:, None] * (self.values[1] - self.values[0])
-        return self.values[(u * len(self.values)).astype(int)]
+    @classmethod
+    def of_rows(cls, name: str, columns: list[int], law: str, rows: Array) -> Self:
+        """Equally likely ones. They are sorted, so that spread numbers give spread values."""
+        rows = rows[np.lexsort(rows.T[::-1])]
+        is_fixed = not varies(rows.min(axis=0), rows.max(axis=0)).any()
+        return cls(name, columns, law, lambda u: rows[(u * len(rows)).astype(int)], is_fixed)
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ class Laws:
     @classmethod
     def of_study(cls, space: Space) -> Self:
         inputs = tuple(Input(name, each.labels) for name, each in space.inputs.items())
-        groups = (_as_stated(at, each, space.inputs[each.name]) for at, each in enumerate(inputs))
-        return cls(inputs, tuple(groups))
+        study = _Study(space, inputs)
+        return cls(inputs, tuple(map(study.group, study.partition)))
 
     @classmethod
     def of_runs(
@@ -62,24 +63,22 @@ class Laws:
     ) -> Self:
         """As in the runs `x`, but for the inputs that the study describes."""
         names = [each.name for each in inputs]
-        stated = stated_inputs(space, names) if space else {}
-        partition = [[column] for column in range(len(inputs))]
+        study = _Study(space, inputs) if space else None
+        stated = study.stated if study else {}
+        partition = study.partition if study else [[column] for column in range(len(inputs))]
         if keep_ties:
-            partition = tied_groups(x, np.array([bool(each.levels) for each in inputs]))
-        groups = tuple(
-            _as_stated(members[0], inputs[members[0]], stated[members[0]])
-            if len(members) == 1 and members[0] in stated
-            else _as_run(members, inputs, x, stated)
-            for members in partition
-        )
-        notices = list(_about_ties(groups, names))
-        if held := [
-            names[at]
-            for each in groups
-            if len(each.columns) > 1
-            for at in each.columns
-            if at in stated
-        ]:
+            partition = joined(
+                partition, tied_groups(x, np.array([bool(e.levels) for e in inputs]))
+            )
+        groups, in_runs = [], []
+        for members in partition:
+            if study and members in study.partition and members[0] in stated:
+                groups.append(study.group(members))
+            else:
+                groups.append(_as_run(members, inputs, x, stated))
+                in_runs += [members] * (len(members) > 1)
+        notices = list(_about_ties(in_runs, names))
+        if held := [names[at] for members in in_runs for at in members if at in stated]:
             notices.append(f"Being tied, {wording.listing(held)} only take values from the runs.")
         if space and (unknown := [name for name in space.inputs if not match(name, names)]):
             notices.append(
@@ -87,13 +86,13 @@ class Laws:
             )
         if space and (rest := [name for at, name in enumerate(names) if at not in stated]):
             notices.append(f"Not in the study, and so as in the runs: {wording.listing(rest)}.")
-        return cls(inputs, groups, tuple(notices))
+        return cls(inputs, tuple(groups), tuple(notices))
 
 
-def stated_inputs(space: Space, names: Sequence[str]) -> dict[int, InputRange]:
-    """What the study says of a model's inputs, by their positions."""
-    pairs = zip(pair(list(space.inputs), names), space.inputs.values(), strict=True)
-    if stated := {names.index(name): each for name, each in pairs if name}:
+def stated_inputs(space: Space, names: Sequence[str]) -> dict[int, str]:
+    """The study's names for a model's inputs, by their positions."""
+    pairs = zip(pair(list(space.inputs), names), space.inputs, strict=True)
+    if stated := {names.index(name): own for name, own in pairs if name}:
         return stated
     raise InputError(
         f"The study describes {wording.listing(space.inputs)}, and none of them is an input of the "
@@ -101,8 +100,50 @@ def stated_inputs(space: Space, names: Sequence[str]) -> dict[int, InputRange]:
     )
 
 
-def _about_ties(groups: Sequence[Group], names: Sequence[str]) -> Iterator[str]:
-    tied = [[names[at] for at in each.columns] for each in groups if len(each.columns) > 1]
+class _Study:
+    """What a study says of the inputs of a model, which may be only some of its own."""
+
+    def __init__(self, space: Space, inputs: Sequence[Input]) -> None:
+        self._space, self._inputs = space, inputs
+        self._names = stated_inputs(space, [each.name for each in inputs])
+        self.stated = {column: space.inputs[name] for column, name in self._names.items()}
+        varying = {name for name, each in space.inputs.items() if not each.is_fixed}
+        ties = [space.positions(varying.intersection(tie)) for tie in space.ties]
+        self._ruled = {at for tie in ties for at in tie}
+        blocks = joined([[at] for at in range(len(space.inputs))], ties)
+        own = [[c for c, name in self._names.items() if space.position[name] in b] for b in blocks]
+        self.partition = joined([[column] for column in range(len(inputs))], own)
+
+    @cached_property
+    def _sample(self) -> Array:
+        return sampling.draw(self._space, _STUDY_ROWS, np.random.default_rng(0))
+
+    def group(self, columns: list[int]) -> Group:
+        name = "+".join(self._inputs[column].name for column in columns)
+        places = self._space.positions(self._names[column] for column in columns)
+        if places[0] in self._ruled:
+            rows = np.column_stack(
+                [
+                    self._encoded(c, self._sample[:, at])
+                    for c, at in zip(columns, places, strict=True)
+                ]
+            )
+            return Group.of_rows(name, columns, "by the rules of the study", rows)
+        stated = self.stated[column := columns[0]]
+
+        def draw(u: Array) -> Array:
+            return self._encoded(column, stated.quantiles(u))[:, None]
+
+        _allowed(self._inputs[column], stated)  # a mismatch is refused before any work
+        return Group(name, columns, stated.description, draw, stated.is_fixed)
+
+    def _encoded(self, column: int, values: Array) -> Array:
+        allowed = _allowed(self._inputs[column], self.stated[column])
+        return allowed[values.astype(int)] if self.stated[column].levels else values
+
+
+def _about_ties(groups: Sequence[list[int]], names: Sequence[str]) -> Iterator[str]:
+    tied = [[names[at] for at in members] for members in groups]
     if tied:
         yield (
             f"Tied together in the runs: {'; '.join(wording.listing(each, 99) for each in tied)}. "
@@ -111,7 +152,7 @@ def _about_ties(groups: Sequence[Group], names: Sequence[str]) -> Iterator[str]:
         )
 
 
-def _allowed(known: Input, stated: InputRange) -> Array:
+def _allowed(known: Input, stated: Marginal) -> Array:
     """The study's bounds or levels, encoded as the model's input is."""
     if not stated.levels:
         if known.levels:
@@ -131,19 +172,8 @@ def _allowed(known: Input, stated: InputRange) -> Array:
     return np.array([known.levels.index(level_of(each, known)) for each in stated.levels], float)
 
 
-def _as_stated(column: int, known: Input, stated: InputRange) -> Group:
-    values = _allowed(known, stated)[:, None]
-    if values.min() == values.max():
-        law = f"fixed at {stated.levels[0] if stated.levels else f'{stated.low:g}'}"
-    elif stated.levels:
-        law = f"uniform over {wording.listing(stated.levels)}"
-    else:
-        law = f"uniform from {stated.low:g} to {stated.high:g}"
-    return Group(known.name, [column], law, values, is_uniform=not stated.levels)
-
-
 def _as_run(
-    members: list[int], inputs: Sequence[Input], x: Array, stated: dict[int, InputRange]
+    members: list[int], inputs: Sequence[Input], x: Array, stated: dict[int, Marginal]
 ) -> Group:
     """Whole rows of the table, so that tied inputs only meet as they did in some run."""
     name = "+".join(inputs[column].name for column in members)
@@ -163,5 +193,4 @@ def _as_run(
     law = "as in the runs" if within.all() else f"as in the {len(rows)} runs within the bounds"
     if len(members) == 1 and not varies(rows.min(), rows.max()):
         law = "fixed, as in the runs"
-    # Sorted, so that evenly spread numbers give evenly spread values.
-    return Group(name, members, law, rows[np.lexsort(rows.T[::-1])])
+    return Group.of_rows(name, members, law, rows)

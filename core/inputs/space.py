@@ -1,114 +1,147 @@
-"""The inputs as a study file describes them."""
+"""The inputs of a study, and the rules that tie them."""
 
-import os
-import tomllib
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, Field, StrictBool, StrictFloat, StrictInt, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from surrolab.core import wording
-from surrolab.core.errors import InputError
+from surrolab.core.arrays import Array
+from surrolab.core.errors import InputError, warn
+from surrolab.core.inputs.marginal import Marginal
 from surrolab.core.options import OptionError, Options, whole_number
-from surrolab.core.runs.columns import key, label
-from surrolab.core.runs.text import decode, opened
-
-_ABOUT_THE_SIMULATOR = ("simulator", "outputs")
-_UNSUPPORTED = ("mixtures", "constraints", "correlations")
+from surrolab.core.runs import columns, formula
+from surrolab.core.runs.runs import MOST_INPUTS
 
 
-class InputRange(Options):
-    """Uniform between two bounds, or over levels. Equal bounds fix the input."""
-
-    law: Literal["uniform"] = "uniform"
-    low: float | None = None
-    high: float | None = None
-    levels: tuple[StrictBool | StrictInt | StrictFloat | str, ...] = ()
-    unit: str = ""
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if self.levels:
-            if (self.low, self.high) != (None, None):
-                raise OptionError("give levels or bounds, not both.")
-            if len(set(map(key, self.labels))) < len(self.levels):
-                raise OptionError("a level is listed twice.")
-        elif self.low is None or self.high is None:
-            raise OptionError("give both low and high, or levels.")
-        elif self.low > self.high:
-            raise OptionError(f"low ({self.low:g}) is above high ({self.high:g}).")
-        return self
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return tuple(map(label, self.levels))
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        assert self.low is not None
-        assert self.high is not None
-        return self.low, self.high
+class Correlation(NamedTuple):
+    first: str
+    second: str
+    target: float  # Spearman's
 
 
 def _one_input(given: Any) -> Any:
     """Checked alone, so that a misspelt key is compared with the keys of an input."""
-    return InputRange.parse(given) if isinstance(given, Mapping) else given
+    if isinstance(given, int | float) and not isinstance(given, bool):
+        given = {"value": given}
+    if not isinstance(given, Mapping | Marginal):
+        raise OptionError("describe it as in { low = 0, high = 1 } or { levels = ['a', 'b'] }.")
+    return Marginal.parse(given) if isinstance(given, Mapping) else given
+
+
+def _rows_of(size: int | None, example: str) -> BeforeValidator:
+    def check(given: Any) -> Any:
+        rows = given if isinstance(given, list | tuple) else [given]
+        if not all(isinstance(row, list | tuple) and size in (None, len(row)) for row in rows):
+            raise OptionError(f"give a list of lists, as in {example}.")
+        return given
+
+    return BeforeValidator(check)
 
 
 class Space(Options):
     inputs: Annotated[
-        dict[str, Annotated[InputRange, BeforeValidator(_one_input)]], Field(min_length=1)
+        dict[str, Annotated[Marginal, BeforeValidator(_one_input)]],
+        Field(min_length=1, max_length=MOST_INPUTS),
     ]
-
-    @classmethod
-    def of(cls, study: Any) -> "Space":
-        """From a space, the path of a study file, or a mapping like that file's `[inputs]`."""
-        if isinstance(study, Space):
-            return study
-        if isinstance(study, Mapping):
-            return _checked({"inputs": study})
-        if isinstance(study, str | os.PathLike):
-            return read_space(study)
-        raise InputError(f"Expected a study, such as read_space gives, not {type(study).__name__}.")
+    mixtures: Annotated[tuple[tuple[str, ...], ...], _rows_of(None, '[["a", "b", "c"]]')] = ()
+    constraints: Annotated[
+        tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+    ] = ()
+    correlations: Annotated[tuple[Correlation, ...], _rows_of(3, '[["a", "b", 0.5]]')] = ()
 
     def sample(self, count: int, seed: int = 0) -> pd.DataFrame:
-        """Independent random draws."""
+        """A Latin hypercube that obeys every rule."""
+        from surrolab.core.inputs.sampling import draw  # which imports this module
+
         whole_number("count", count, 0)
         whole_number("seed", seed, 0)
-        rng = np.random.default_rng(seed)
-        return pd.DataFrame(
-            {
-                name: pd.Series(each.levels).to_numpy()[rng.integers(len(each.levels), size=count)]
-                if each.levels
-                else rng.uniform(*each.bounds, count)
-                for name, each in self.inputs.items()
-            }
+        table = self.table(draw(self, count, np.random.default_rng(seed)))
+        achieved = self.achieved(table)
+        if len(missed := achieved[~((achieved["achieved"] - achieved["target"]).abs() < 0.05)]):
+            pairs = (
+                f"{a} and {b} have {got:.2f}, not {rho:g}" for a, b, rho, got in missed.to_numpy()
+            )
+            warn([f"With so few rows, correlations are off: {'; '.join(pairs)}."] * (count > 2))
+        return table
+
+    def achieved(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Each rank correlation that was asked for, beside the one that a table has."""
+        found = pd.DataFrame(list(self.correlations), columns=Correlation._fields)
+        pairs = (table[[first, second]] for first, second, _ in self.correlations)
+        return found.assign(
+            achieved=np.array([pair.corr("spearman").iloc[0, 1] for pair in pairs], float)
         )
 
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.inputs)}
 
-def read_space(path: str | os.PathLike[str]) -> Space:
-    """Read the inputs of a study file."""
-    with opened(path) as file:
-        content = file.read()
-    try:
-        return _checked(tomllib.loads(decode(content).text))
-    except (tomllib.TOMLDecodeError, InputError, RecursionError) as error:
-        raise InputError(f"{Path(path).name}: {error}") from None
+    def positions(self, names: Iterable[str]) -> list[int]:
+        return [self.position[name] for name in names]
 
-
-def _checked(study: Mapping[str, Any]) -> Space:
-    if unsupported := [key for key in _UNSUPPORTED if study.get(key)]:
-        raise InputError(
-            f"{wording.listing(unsupported)} are not supported: a study gives bounds and levels. "
-            "Without a study, inputs that are tied in the runs stay tied."
+    def table(self, x: Array) -> pd.DataFrame:
+        """What a matrix of inputs stands for, with levels as they were given."""
+        table = columns.decode(x, {name: each.levels for name, each in self.inputs.items()})
+        return table.astype(
+            {name: int for name, each in self.inputs.items() if each.law == "integer"}
         )
-    ignored = _ABOUT_THE_SIMULATOR + _UNSUPPORTED
-    if "inputs" not in study:
-        raise InputError("there is no [inputs] section.")
-    try:
-        return Space.parse({key: value for key, value in study.items() if key not in ignored})
-    except OptionError as error:
-        raise InputError(f"{'.'.join(error.path)}: {error.reason}") from None
+
+    def evaluate(self, text: str, x: Array) -> formula.Computed:
+        """A formula at each row. Levels that are all numbers count as those numbers."""
+        table: dict[str, Any] = dict(zip(self.inputs, x.T, strict=True))
+        for name, each in self.inputs.items():
+            if each.levels:
+                codes, is_text = (
+                    table[name].astype(int),
+                    any(isinstance(v, str) for v in each.levels),
+                )
+                table[name] = (
+                    pd.Categorical.from_codes(codes, pd.Index(each.labels))
+                    if is_text
+                    else np.array(each.levels, float)[codes]
+                )
+        return formula.evaluate(text, pd.DataFrame(table, copy=False))
+
+    @cached_property
+    def derived(self) -> dict[str, tuple[str, ...]]:
+        """The inputs that have a formula, each after those that it uses, with these."""
+        waiting = {
+            name: self._used_by(each.formula, "inputs", name)
+            for name, each in self.inputs.items()
+            if each.formula
+        }
+        ordered: dict[str, tuple[str, ...]] = {}
+        while ready := [name for name, used in waiting.items() if not waiting.keys() & {*used}]:
+            ordered |= {name: waiting.pop(name) for name in ready}
+        if waiting:
+            raise OptionError(
+                f"the formulas of {wording.listing(waiting)} go in a circle.", ("inputs",)
+            )
+        return ordered
+
+    @cached_property
+    def ties(self) -> list[tuple[str, ...]]:
+        """Sets of inputs that a rule makes dependent. They may overlap."""
+        return [
+            *self.mixtures,
+            *((name, *used) for name, used in self.derived.items()),
+            *(self._used_by(each, "constraints") for each in self.constraints),
+            *((first, second) for first, second, target in self.correlations if target),
+        ]
+
+    def _used_by(self, text: str, *path: str) -> tuple[str, ...]:
+        try:
+            return self.evaluate(text, np.zeros((1, len(self.inputs)))).sources
+        except InputError as error:
+            raise OptionError(str(error).replace("no column", "no input"), path) from None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        from surrolab.core.inputs import rules  # which imports this module
+
+        rules.check(self)
+        return self

@@ -1,5 +1,7 @@
 """Finds the inputs that do not vary independently in a table of runs."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, stdtr
@@ -31,8 +33,13 @@ def tied_groups(x: Array, categorical: Mask) -> list[list[int]]:
         others = [_by_ranks(x[:, numeric]), _by_linear_relations(x[:, numeric])]
         chance[pairs] = np.minimum.reduce([chance[pairs], *others])
     tests = 3 * len(varying) * (len(varying) - 1) / 2  # Bonferroni's correction
-    for pair in varying[np.argwhere(np.triu(chance < _FALSE_ALARM / tests, 1))].tolist():
-        merged = sorted(column for group in groups if {*group} & {*pair} for column in group)
+    return joined(groups, varying[np.argwhere(np.triu(chance < _FALSE_ALARM / tests, 1))].tolist())
+
+
+def joined(groups: list[list[int]], ties: Iterable[Iterable[int]]) -> list[list[int]]:
+    """The partition in which the columns of each tie are together too."""
+    for tie in filter(None, map(set, ties)):
+        merged = sorted(column for group in groups if tie & {*group} for column in group)
         groups = [group for group in groups if group[0] not in merged] + [merged]
     return sorted(groups)
 

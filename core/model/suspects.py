@@ -15,7 +15,6 @@ from surrolab.core.arrays import Array, Mask
 from surrolab.core.handle import Handle
 from surrolab.core.model.auto import scouting
 from surrolab.core.model.auto.candidate import Candidate, Workshop
-from surrolab.core.model.auto.contest import EXPLORED_SITES
 from surrolab.core.model.kriging.ground import Ground
 from surrolab.core.model.kriging.likelihood import Likelihood
 from surrolab.core.model.kriging.search import ROUGHLY, Search
@@ -25,8 +24,10 @@ from surrolab.core.runs.columns import first_near, varies
 from surrolab.core.runs.runs import Sample
 
 LEAST_RUNS = 20
+_BLOCK = 400  # runs
 _MOST_SHARE = 0.1
-_ROUNDS = 4
+_ROUNDS = 5
+_HUNCHES = 2  # runs; clearing so few does not call for another fit
 _NEGLIGIBLE = 1e-3  # an error, in standard deviations of the output
 
 
@@ -50,12 +51,15 @@ def find_suspects(sample: Sample, handle: Handle) -> list[Suspect]:
     distinct = np.random.default_rng(0).permutation(np.unique(first))
     if len(distinct) < LEAST_RUNS:
         return []
-    found = []
+    blocks = list(map(np.sort, np.array_split(distinct, math.ceil(len(distinct) / _BLOCK))))
     with threads.blas():
-        for block in np.array_split(distinct, math.ceil(len(distinct) / EXPLORED_SITES)):
-            runs = np.sort(block)
-            for at, suspect in _pursue(sample.part(runs), handle).items():
-                found += [suspect._replace(row=int(row)) for row in sample.rows[first == runs[at]]]
+        by_block = threads.side_by_side(lambda runs: _pursue(sample.part(runs), handle), blocks)
+    found = [
+        suspect._replace(row=row)
+        for runs, suspects in zip(blocks, by_block, strict=True)
+        for at, suspect in suspects.items()
+        for row in sample.rows[first == runs[at]].tolist()
+    ]
     return sorted(found, key=lambda each: -abs(each.z))
 
 
@@ -71,20 +75,27 @@ def _pursue(sample: Sample, handle: Handle) -> dict[int, Suspect]:
         )
         suspects = _confirmed(model, sample, is_aside)
         room = int(_MOST_SHARE * n) - len(suspects)
-        standing_out = _standing_out(model, room, n)
-        if round_ == _ROUNDS:  # a warp can be bent to a single faulty run at the end of a range
-            standing_out += _standing_out(plain, min(room, 1), n)
-        more = np.flatnonzero(~is_aside)[standing_out]
-        if round_ == 1 or not (len(more) or len(suspects) < is_aside.sum()):
+        ranked, surprising = _standing_out(model, room, n)
+        more = ranked[:surprising]
+        # A faulty run can hide in a model that it has roughened, or in a warp that was bent to it.
+        # So the first of plain kriging is tried too, and where there are faults, the first anyhow.
+        first, is_surprising = _standing_out(plain, min(room, 1), n)
+        cleared = is_aside.sum() - len(suspects)
+        if suspects and not cleared:
+            more += first + ranked[:1]
+        elif round_ == _ROUNDS and is_surprising:
+            more += first
+        if round_ == 1 or (not more and cleared <= _HUNCHES):
             break
-        is_aside = np.isin(np.arange(n), [*suspects, *more])
+        is_aside = np.isin(np.arange(n), [*suspects, *np.flatnonzero(~is_aside)[more]])
     return suspects
 
 
-def _standing_out(model: Candidate, most: int, runs: int) -> list[int]:
-    """At fixed parameters. Setting a run aside is a rank-one change of Q and γ.
+def _standing_out(model: Candidate, most: int, runs: int) -> tuple[list[int], int]:
+    """The runs in the order in which they would be set aside, and how many of them should be.
 
-    Faulty runs hide each other, so all up to the last surprising one are taken (Rosner 1983).
+    At fixed parameters, setting one aside is a rank-one change of Q and γ. Faulty runs hide each
+    other, so all up to the last surprising one count (Rosner 1983).
     """
     ground, problem = model.ground, model.found.problem
     sample, sites = ground.sample, ground.sites
@@ -95,7 +106,7 @@ def _standing_out(model: Candidate, most: int, runs: int) -> list[int]:
     )
     likelihood = Likelihood(replace(problem, sites=each_alone), with_slopes=False)
     if likelihood.value(model.found.solution.parameters) == math.inf:
-        return []
+        return [], 0
     gamma, variance = likelihood.solution.gamma.copy(), likelihood.solution.variance
     q = np.triu(likelihood.invert())
     q += np.triu(q, 1).T
@@ -116,7 +127,7 @@ def _standing_out(model: Candidate, most: int, runs: int) -> list[int]:
         column = q[worst].copy()
         gamma -= column * errors[worst]
         q -= np.outer(column, column / precision[worst])
-    return aside[:count]
+    return aside, count
 
 
 def _confirmed(model: Candidate, sample: Sample, is_aside: Mask) -> dict[int, Suspect]:

@@ -54,6 +54,22 @@ class Computed(NamedTuple):
 
 def evaluate(formula: str, table: pd.DataFrame) -> Computed:
     """A value for each row. Where a cell that it needs is missing or is text, so is the result."""
+    tree, quoted = _parsed(formula)
+    walk = _Walk(table, quoted)
+    with np.errstate(all="ignore"):
+        values = np.broadcast_to(walk.number(tree, 0), len(table)).astype(float)
+    return Computed(values, tuple(dict.fromkeys(walk.sources)))
+
+
+def is_condition(formula: str) -> bool:
+    match _parsed(formula)[0]:
+        case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
+            return True
+    return False
+
+
+def _parsed(formula: str) -> tuple[ast.expr, dict[str, str]]:
+    """Its tree, and the names that were in backquotes, by what stands for them there."""
     if len(formula) > limits.FORMULA_LENGTH:
         raise InputError(f"A formula can have {limits.FORMULA_LENGTH:,} characters.")
     quoted: dict[str, str] = {}
@@ -65,7 +81,7 @@ def evaluate(formula: str, table: pd.DataFrame) -> Computed:
         return name
 
     try:
-        tree = ast.parse(_QUOTED.sub(as_python, formula).strip(), mode="eval").body
+        return ast.parse(_QUOTED.sub(as_python, formula).strip(), mode="eval").body, quoted
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         if "nested" in str(error) or not isinstance(error, SyntaxError | ValueError):
             raise _too_deep() from None
@@ -73,10 +89,6 @@ def evaluate(formula: str, table: pd.DataFrame) -> Computed:
             f"'{formula}' is not a formula. Check its brackets and operators, and put a name that "
             "has spaces or signs between backquotes, as in `flow rate` * 2."
         ) from None
-    walk = _Walk(table, quoted)
-    with np.errstate(all="ignore"):
-        values = np.broadcast_to(walk.number(tree, 0), len(table)).astype(float)
-    return Computed(values, tuple(dict.fromkeys(walk.sources)))
 
 
 def completed(table: pd.DataFrame, formulas: Mapping[str, str]) -> pd.DataFrame:
@@ -97,6 +109,15 @@ def _test(operator: ast.AST, *operands: Any) -> Array:
     return np.where(
         reduce(np.logical_or, map(np.isnan, operands)), np.nan, _TESTS[type(operator)](*operands)
     )
+
+
+def _levels(column: pd.Series, name: str) -> tuple[columns.Input, Array]:
+    """A category keeps the levels that none of its rows has."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = column.cat.codes.to_numpy()
+        known = columns.Input(name, tuple(map(columns.label, column.cat.categories)))
+        return known, np.where(codes < 0, np.nan, codes)
+    return columns.as_input(column, name, categorical=True)
 
 
 class _Walk:
@@ -137,7 +158,7 @@ class _Walk:
             case ast.Compare(
                 ast.Name(name), [ast.Eq() | ast.NotEq() as test], [ast.Constant(str(level))]
             ):
-                known, codes = columns.as_input(self._column(name), name, categorical=True)
+                known, codes = _levels(self._column(name), name)
                 if (found := columns.match(level, known.levels)) is None:
                     hint = wording.suggestion(level, known.levels)
                     raise InputError(f"There is no level '{level}'. {hint}")

@@ -21,6 +21,7 @@ from surrolab.desktop_app.widgets.basics import (
     tip,
 )
 from surrolab.desktop_app.widgets.panel import Panel
+from surrolab.desktop_app.widgets.table import TableView
 
 
 class Page(QWidget):
@@ -107,6 +108,10 @@ class Page(QWidget):
         self.tabs.setVisible(sum(offered.values()) > 1)
         self._views.setCurrentIndex(self.tabs.currentIndex())
 
+    def show_all_digits(self, all_digits: bool) -> None:
+        for table in self.findChildren(TableView):
+            table.show_all_digits(all_digits)
+
     def offer_outputs(self, names: Sequence[str], *, visible: bool = True) -> str:
         """Fill the list of outputs, and return the one that is chosen."""
         if list(names) != [self.outputs.itemText(at) for at in range(self.outputs.count())]:
@@ -134,11 +139,15 @@ class StudyPage(Page):
         self.study = study
         study.changed.connect(self.schedule)
 
-    def state(self) -> str:
-        if self.study.running in self.kinds:
+    @classmethod
+    def state_in(cls, study: Study) -> str:
+        if study.running in cls.kinds:
             return "running"
-        states = ["fresh", *map(self.study.status, self.kinds)]
+        states = ["fresh", *map(study.status, cls.kinds)]
         return "stale" if "stale" in states else states[-1]
+
+    def state(self) -> str:
+        return self.state_in(self.study)
 
     def complete(self, kind: str) -> None:
         """Compute a step that the user has come to see, if a command left it undone."""

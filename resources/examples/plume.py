@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from surrolab.core.arrays import Array
-from surrolab.core.inputs.space import read_space
+from surrolab.core.inputs.study_file import read_space
 
 SORPTION = {"sand": 1.0, "loam": 1.6, "clay": 2.5}  # of the fine fraction, relative to sand
 YEARS = np.geomspace(0.05, 500, 4000)[:, None]

@@ -63,7 +63,7 @@ def test_noise_and_real_peaks_are_not_suspected(function):
 
 
 def test_a_bad_replicate_and_a_copied_bad_run_are_found(monkeypatch):
-    monkeypatch.setattr(suspects, "EXPLORED_SITES", 100)
+    monkeypatch.setattr(suspects, "_BLOCK", 100)
     x = np.tile(sample(f, 60, 3)[0], (3, 1))
     y = f(x) + np.random.default_rng(0).normal(0, 0.02, 180)
     y[70] += 2
@@ -96,3 +96,10 @@ def test_too_few_runs_to_examine_are_not_passed_in_silence():
     x, y, *_ = sample(f, 18, 3)
     with pytest.warns(sl.Notice, match="only looked for among 20 to"):
         sl.suspects(sl.Kriging(robust=True).fit(x, y))
+
+
+def test_a_fault_that_the_model_has_bent_to_is_found_after_the_others():
+    x, y, *_ = sample(lambda u: np.exp(u @ np.linspace(2, 0.1, 8)), 200, 8)
+    highest = int(np.argsort(y)[-3])
+    y[[0, 1, highest]] += y.std() * np.array([9, -6, 3])
+    assert {1, 2, highest + 1} <= set(sl.suspects(sl.Linear().fit(x, y))["row"])

@@ -1,0 +1,88 @@
+"""Rows that obey a study, as a matrix in which a level is its position."""
+
+import math
+
+import numpy as np
+
+from surrolab.core import limits
+from surrolab.core.arrays import Array, Mask
+from surrolab.core.errors import InputError
+from surrolab.core.inputs import mixtures, ranks
+from surrolab.core.inputs.space import Space
+
+_TRIAL_ROWS = 20_000
+_MOST_CELLS = 300_000_000  # that may be drawn, most of them to be rejected
+_BATCH_CELLS = 5_000_000
+_RAREST = 1 / 300_000  # a share of feasible rows that is taken for none
+_ENOUGH_TO_JUDGE = 500  # rows, with which a correlation that is missed cannot be had
+
+
+def draw(space: Space, count: int, rng: np.random.Generator) -> Array:
+    limits.check_table(count, len(space.inputs))
+    x = _feasible(space, count, rng)
+    if space.correlations and count > 2:
+        tuner = ranks.Tuner(space, x, lambda: _feasible(space, count, rng), rng)
+        x = tuner.tuned(
+            lambda rows: np.all(_obeyed(space, rows), axis=0), is_strict=count >= _ENOUGH_TO_JUDGE
+        )
+    return x
+
+
+def _obeyed(space: Space, x: Array) -> Mask:
+    """Fills in the derived inputs. Gives a row for each of these, and then for each constraint."""
+    for name in space.derived:
+        x[:, space.position[name]] = space.evaluate(space.inputs[name].formula, x).values
+    are_numbers = np.isfinite(x[:, space.positions(space.derived)].T)
+    return np.vstack(
+        [are_numbers, *(space.evaluate(each, x).values == 1 for each in space.constraints)]
+    )
+
+
+def _feasible(space: Space, count: int, rng: np.random.Generator) -> Array:
+    """By rejection. With nothing to reject, it is one whole Latin hypercube."""
+    width, found, tried, size = len(space.inputs), [], 0, count
+    passes = np.zeros(len(space.derived) + len(space.constraints), dtype=int)
+    while True:
+        x = _pool(space, size, rng)
+        holds = _obeyed(space, x)
+        found.append(x[holds.all(axis=0)])
+        passes += holds.sum(axis=1)
+        kept, tried = sum(map(len, found)), tried + size
+        if kept >= count:
+            return np.vstack(found)[:count]
+        needed = (count - kept) * tried / max(kept, 1)
+        is_hopeless = not kept and tried * _RAREST > 1
+        if is_hopeless or (tried >= _TRIAL_ROWS and needed * width > _MOST_CELLS):
+            raise _too_strict(space, kept, tried, passes.tolist())
+        size = math.ceil(min(1.05 * needed + 10, 9 * tried, _BATCH_CELLS / width))
+
+
+def _pool(space: Space, size: int, rng: np.random.Generator) -> Array:
+    strata = rng.permuted(np.tile(np.arange(size), (len(space.inputs), 1)), axis=1)
+    strata = ranks.reordered(strata, space)
+    x = np.zeros((size, len(space.inputs)))
+    for at, each in enumerate(space.inputs.values()):
+        if not each.formula:
+            within = 0.5 if each.levels else rng.random(size)  # so that levels are balanced
+            x[:, at] = each.quantiles((strata[at] + within) / size)
+    for members in space.mixtures:
+        low, high = np.transpose([space.inputs[name].bounds for name in members])
+        x[:, space.positions(members)] = mixtures.draw(low, high, size, rng)
+    return x
+
+
+def _too_strict(space: Space, kept: int, tried: int, passes: list[int]) -> InputError:
+    rules = [*(space.inputs[name].formula for name in space.derived), *space.constraints]
+    rarest = int(np.argmin(passes))
+    verb = "gives a number" if rarest < len(space.derived) else "holds"
+    if not passes[rarest]:
+        cause = f"'{rules[rarest]}' never {verb}"
+    elif not kept and passes[rarest] > tried / 100:
+        cause = "each rule holds alone, but they contradict each other"
+    else:
+        cause = f"the strictest rule, '{rules[rarest]}', {verb} in {passes[rarest]:,}"
+    return InputError(
+        f"{f'Only {kept:,}' if kept else 'None'} of {tried:,} random rows obey the study: {cause}. "
+        "Loosen the constraints, or narrow the bounds to where they hold. An equality needs a "
+        "formula or a mixture."
+    )

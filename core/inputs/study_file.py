@@ -1,0 +1,71 @@
+"""Study files: a space as TOML."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from surrolab.core import wording
+from surrolab.core.errors import InputError
+from surrolab.core.inputs.space import Space
+from surrolab.core.options import OptionError
+from surrolab.core.runs import columns
+from surrolab.core.runs.reading import read_table
+from surrolab.core.runs.text import decode, opened
+
+_ABOUT_THE_SIMULATOR = ("simulator", "outputs")
+_RULES = ("mixtures", "constraints", "correlations")
+
+
+def as_space(study: Any) -> Space:
+    """From a space, the path of a study file, or a mapping like that file or its `[inputs]`."""
+    if isinstance(study, Space):
+        return study
+    if isinstance(study, Mapping):
+        return _checked(study if "inputs" in study else {"inputs": study}, Path())
+    if isinstance(study, str | os.PathLike):
+        return read_space(study)
+    raise InputError(f"Expected a study, such as read_space gives, not {type(study).__name__}.")
+
+
+def read_space(path: str | os.PathLike[str]) -> Space:
+    """Read the inputs of a study file, with their mixtures, constraints and correlations."""
+    with opened(path) as file:
+        content = file.read()
+    try:
+        return _checked(tomllib.loads(decode(content).text), Path(path).parent)
+    except (tomllib.TOMLDecodeError, InputError, RecursionError) as error:
+        raise InputError(f"{Path(path).name}: {error}") from None
+
+
+def _checked(study: Mapping[str, Any], folder: Path) -> Space:
+    if not isinstance(inputs := study.get("inputs"), Mapping):
+        raise InputError("there is no [inputs] section.")
+    # In TOML, whatever follows a heading belongs to it.
+    if late := [name for name in _RULES if isinstance(inputs.get(name), list)]:
+        raise InputError(f"move {wording.listing(late)} above the [inputs] line.")
+    described = {name: _with_values(name, each, folder) for name, each in inputs.items()}
+    rules = {key: value for key, value in study.items() if key not in _ABOUT_THE_SIMULATOR}
+    try:
+        return Space.parse(rules | {"inputs": described})
+    except OptionError as error:
+        raise InputError(f"{'.'.join(error.path)}: {error.reason}") from None
+
+
+def _with_values(name: str, described: Any, folder: Path) -> Any:
+    """The values of a column are copied in, so that the study stands without its file."""
+    if not (isinstance(described, Mapping) and "file" in described):
+        return described
+    rest = dict(described)
+    try:
+        table = read_table(folder / str(rest.pop("file")))
+        [column] = columns.find([str(rest.pop("column", name))], list(table.columns))
+        values = columns.numbers(table[column], column)
+        if not np.isfinite(values).any():
+            raise InputError(f"Column '{column}' is empty.")
+    except InputError as error:
+        raise InputError(f"inputs.{name}: {error}") from None
+    return rest | {"values": values[np.isfinite(values)].tolist()}
