@@ -33,6 +33,11 @@ def test_the_guide(surrolab):
     assert names["check"].q2 > 0.95
 
 
+def test_the_comparison():
+    exec(blocks("comparison.md", "python")[0], names := {})
+    assert names["result"].scores["standing"][0] == "worse"
+
+
 def test_the_study_file():
     Path("study.toml").write_text(blocks("studies.md", "toml")[0], encoding="utf-8")
     exec(blocks("studies.md", "python")[0], names := {})

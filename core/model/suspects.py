@@ -141,11 +141,11 @@ def _confirmed(model: Candidate, sample: Sample, is_aside: Mask) -> dict[int, Su
     reach = np.where(aside.y > expected, high - expected, expected - low) / 1.96
     errors = (aside.y - expected) / transform.span
     z = errors / (reach / transform.span).clip(1e-12)
-    usual = max(
-        np.sqrt(np.nanmean(model.errors**2)), _NEGLIGIBLE * np.std(sample.y / transform.span)
-    )
-    n = len(sample.y)
-    holds = _is_surprising(z, n) & _is_surprising(errors / usual, n)
+    spread, n = np.std(sample.y[~is_aside] / transform.span), len(sample.y)
+    usual = max(np.sqrt(np.nanmean(model.errors**2)), _NEGLIGIBLE * spread)
+    # Sound runs in the corners of a domain often miss by several z, but seldom by this much.
+    doubt = np.where(np.abs(errors) < spread, 2, 1)
+    holds = _is_surprising(z / doubt, n) & _is_surprising(errors / usual, n)
     evidence = np.column_stack([aside.y, expected, low, high, z]).tolist()
     pairs = zip(np.flatnonzero(is_aside).tolist(), evidence, holds, strict=True)
     return {at: Suspect(int(sample.rows[at]), *each) for at, each, is_held in pairs if is_held}
