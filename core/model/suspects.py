@@ -143,8 +143,8 @@ def _confirmed(model: Candidate, sample: Sample, is_aside: Mask) -> dict[int, Su
     z = errors / (reach / transform.span).clip(1e-12)
     spread, n = np.std(sample.y[~is_aside] / transform.span), len(sample.y)
     usual = max(np.sqrt(np.nanmean(model.errors**2)), _NEGLIGIBLE * spread)
-    # Sound runs in the corners of a domain often miss by several z, but seldom by this much.
-    doubt = np.where(np.abs(errors) < spread, 2, 1)
+    # Sound runs in the corners of a domain often miss by several z, but seldom by much.
+    doubt = 1 / (np.abs(errors) / (2 * spread)).clip(0.2, 1)
     holds = _is_surprising(z / doubt, n) & _is_surprising(errors / usual, n)
     evidence = np.column_stack([aside.y, expected, low, high, z]).tolist()
     pairs = zip(np.flatnonzero(is_aside).tolist(), evidence, holds, strict=True)
