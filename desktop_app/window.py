@@ -3,11 +3,12 @@
 The engine and the plots are imported when first needed, so that the window shows at once.
 """
 
+import gc
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QByteArray, QEvent, QSize
+from PySide6.QtCore import QByteArray, QEvent, QSize, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -198,6 +199,9 @@ class MainWindow(QMainWindow):
             self._stack.removeWidget(self.workbench)
             self.workbench.deleteLater()
             self.workbench = None
+            # Its plots leave cycles that own widgets. Collected by chance inside a Qt destructor,
+            # these can deadlock on Qt's own locks, so they are collected from the event loop.
+            QTimer.singleShot(50, self, gc.collect)
 
     def show_page(self, page: QWidget | None) -> None:
         """None is the study, or the start page if there is none."""

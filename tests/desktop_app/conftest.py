@@ -21,6 +21,7 @@ class User:
         self.launch()
 
     def launch(self):
+        gc.collect()  # an earlier window's widgets must not die inside a Qt destructor
         self.window = MainWindow()
         self.window.resize(1366, 730)
         self.window.show()
