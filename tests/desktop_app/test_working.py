@@ -125,7 +125,7 @@ def test_text_among_numbers_is_named_and_stays_text(user, tmp_path):
     runs = mixed_runs().astype({"rate": object})
     runs.loc[6, "rate"] = "<b>high</b>"
     runs.to_csv(tmp_path / "runs.csv", index=False)
-    user.fit(tmp_path / "runs.csv", ["head"])
+    user.fit(tmp_path / "runs.csv", ["head"], model=None)
     assert "Column 'rate', row 7: '<b>high</b>' is not a number" in user.error
     assert user.runs.isVisible()
     assert user.window.banner.message.textFormat() == Qt.TextFormat.PlainText
