@@ -70,7 +70,11 @@ def scheme(runs: Runs, fold: Integers) -> str:
     return f"{len(np.unique(fold[runs.usable.any(axis=1)]))} folds"
 
 
+def of_output(runs: Runs, fold: Integers, output: int) -> list[int]:
+    """The folds that hold some of its runs."""
+    return np.unique(fold[~np.isnan(runs.y[:, output])]).tolist()
+
+
 def tasks(runs: Runs, fold: Integers) -> list[tuple[int, int]]:
-    """Each output, with each fold that holds some of its runs."""
-    usable = enumerate(runs.usable.T)
-    return [(output, each) for output, rows in usable for each in np.unique(fold[rows]).tolist()]
+    """Each output, with each of its folds."""
+    return [(at, each) for at in range(len(runs.outputs)) for each in of_output(runs, fold, at)]

@@ -38,8 +38,7 @@ def for_each(
         handle.advance()
         return result
 
-    most = len(items) if len(runs.x) in threads.WORTH_A_THREAD else 1
-    return threads.side_by_side(counted, items, most=most, handle=handle)
+    return threads.fits_side_by_side(counted, items, len(runs.x), handle)
 
 
 def fit_output(recipe: Recipe, sample: Sample, handle: Handle) -> Predictor:

@@ -1,6 +1,7 @@
 """Predictions of runs that the model has not seen, by three schemes."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
@@ -117,16 +118,17 @@ def quickly(surrogate: Surrogate, seed: int, handle: Handle) -> Validation:
     return replace(validation, notices=(why,))
 
 
-def by_leaving_one_out(surrogate: Surrogate) -> Validation:
-    """In closed form, with no new fit."""
+def by_leaving_one_out(surrogate: Surrogate, outputs: Sequence[int] = ()) -> Validation:
+    """In closed form, with no new fit: for these outputs, or else for all."""
     runs = surrogate.runs
     forecasts = np.full((4, *runs.y.shape), np.nan)
-    for output, predictor in enumerate(surrogate.predictors):
-        forecasts[:, runs.usable[:, output], output] = predictor.left_out(LEVEL)
+    done = list(outputs or range(len(runs.outputs)))
+    for at in done:
+        forecasts[:, runs.usable[:, at], at] = surrogate.predictors[at].left_out(LEVEL)
     notices = [
         "Leave-one-out is a little optimistic, since every run helped choose the parameters."
     ]
-    if len(lost := np.flatnonzero((runs.usable & np.isnan(forecasts[0])).any(axis=1))):
+    if len(lost := np.flatnonzero((runs.usable & np.isnan(forecasts[0]))[:, done].any(axis=1))):
         notices.append(f"Not scored, as a term of the trend rests on it: {wording.rows(lost)}.")
     return Validation("leave-one-out", runs, forecasts, tuple(notices))
 

@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Runs in a fit. Smaller fits mostly wait for the GIL. Larger ones are better served by BLAS's own
 # threads, which need the memory of one fit only.
-WORTH_A_THREAD = range(120, 3000)
+_WORTH_A_THREAD = range(120, 3000)
 
 _lock = threading.Lock()
 _claims: list[bool] = []
@@ -87,6 +87,13 @@ def side_by_side(
                 pool.shutdown(cancel_futures=True)
             raise
     return [future.result() for future in futures]
+
+
+def fits_side_by_side(
+    work: Callable[[Item], Result], items: Sequence[Item], runs: int, handle: Handle | None = None
+) -> list[Result]:
+    """For work that costs as much as a fit to so many runs: in threads only where those pay."""
+    return side_by_side(work, items, most=CORES if runs in _WORTH_A_THREAD else 1, handle=handle)
 
 
 def slices(total: int, size: int) -> list[slice]:

@@ -87,8 +87,7 @@ class Rivals:
         return self._shop.vary(lead, trend=trend) if is_affordable else None
 
     def _all(self, fits: list[Callable[[], Candidate | None]]) -> list[Candidate | None]:
-        most = len(fits) if self._runs in threads.WORTH_A_THREAD else 1
-        return threads.side_by_side(self._forgiving, fits, most=most)
+        return threads.fits_side_by_side(self._forgiving, fits, self._runs)
 
     def _forgiving(self, fit: Callable[[], Candidate | None]) -> Candidate | None:
         """The user asked for none of these in particular, so none may spoil the whole."""

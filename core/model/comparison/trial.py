@@ -155,7 +155,7 @@ class _Course:
         return round(np.mean(counts)) if counts else 0
 
     def _folds(self, output: int) -> list[int]:
-        return np.unique(self._fold[self._runs.usable[:, output]]).tolist()
+        return folds.of_output(self._runs, self._fold, output)
 
     def _fitted(self, output: int, held: int, share: float) -> Mask:
         """Among the usable runs of the output."""

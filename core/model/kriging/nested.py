@@ -213,6 +213,5 @@ class Nested:
             found = fits[fold] = self._fit(problem, fits[fold], max(2 * step.found.error, _GOOD))
             predictions[held] = Process.of(part, found).mean(sample.x[held])
 
-        most = FOLDS if len(self._ground.sites) in threads.WORTH_A_THREAD else 1
-        threads.side_by_side(predict, range(FOLDS), most=most, handle=self._handle)
+        threads.fits_side_by_side(predict, range(FOLDS), len(self._ground.sites), self._handle)
         return q2(sample.y, predictions)

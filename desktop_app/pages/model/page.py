@@ -204,9 +204,9 @@ class ModelPage(StudyPage):
         elif (
             view is self.extremes and study.is_current("suspects") and output in model.runs.outputs
         ):
-            held = by_leaving_one_out(model)
+            at = model.runs.outputs.index(output)
             rows = suspects.frame[suspects.frame["output"] == output]
-            self.extremes.draw(held.of(held.outputs.index(output)), rows, output)
+            self.extremes.draw(by_leaving_one_out(model, [at]).of(at), rows, output)
         elif view is self.overview and validation:
             self.overview.draw(validation)
         elif view is self.checks and validation and output in validation.outputs:
