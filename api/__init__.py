@@ -7,11 +7,12 @@ if TYPE_CHECKING:
     from surrolab.core.errors import InputError, Notice, Stopped
     from surrolab.core.extension import Basis, Criterion, Index, Kernel, Shape, Subject, hookimpl
     from surrolab.core.handle import Handle
-    from surrolab.core.inputs.study_file import read_space
+    from surrolab.core.inputs.study_file import read_space, write_space
     from surrolab.core.model.estimator import Auto, Boosting, Kriging, Linear, Marrel2005
     from surrolab.core.options import option
     from surrolab.core.runs.reading import read_table
     from surrolab.core.runs.writer import write_table
+    from surrolab.designing import design, evaluate_design, optimal_rows, optimal_weights
     from surrolab.functions import (
         choices,
         compare,
@@ -29,11 +30,12 @@ _HOMES = {
     "core.errors": ["InputError", "Notice", "Stopped"],
     "core.extension": ["Basis", "Criterion", "Index", "Kernel", "Shape", "Subject", "hookimpl"],
     "core.handle": ["Handle"],
-    "core.inputs.study_file": ["read_space"],
+    "core.inputs.study_file": ["read_space", "write_space"],
     "core.model.estimator": ["Auto", "Boosting", "Kriging", "Linear", "Marrel2005"],
     "core.options": ["option"],
     "core.runs.reading": ["read_table"],
     "core.runs.writer": ["write_table"],
+    "designing": ["design", "evaluate_design", "optimal_rows", "optimal_weights"],
     "functions": [
         "choices",
         "compare",
@@ -65,9 +67,13 @@ __all__ = [
     "Subject",
     "choices",
     "compare",
+    "design",
+    "evaluate_design",
     "findings",
     "hookimpl",
     "load_model",
+    "optimal_rows",
+    "optimal_weights",
     "option",
     "parameters",
     "read_space",
@@ -76,6 +82,7 @@ __all__ = [
     "sensitivity",
     "suspects",
     "validate",
+    "write_space",
     "write_table",
 ]
 

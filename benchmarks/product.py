@@ -114,7 +114,7 @@ def browse(table):
     """Prints the longest stall of each thing that one does with a long table."""
     _application, watch = QApplication([]), Watch()
     window = imported(table, 1, watch)
-    runs, stalls = window.workbench.runs, [watch.longest]
+    runs, stalls = window.workbench.page_of("table"), [watch.longest]
     bar, model = runs.table.verticalScrollBar(), runs.table.model()
     for actions in (
         [partial(bar.setValue, at) for at in range(0, bar.maximum(), bar.maximum() // 50)],
@@ -190,7 +190,7 @@ def in_the_window(table, outputs, model):
     """Prints the time of the main job, its longest stall, and the time that Stop takes."""
     _application = QApplication([])
     window = imported(table, int(outputs), Watch())
-    window.workbench.model.panel.findChild(QComboBox, "model").setCurrentText(model)
+    window.workbench.page_of("model").panel.findChild(QComboBox, "model").setCurrentText(model)
     window.workbench.fit()
     Watch().pause(0.15)
     start = time.perf_counter()

@@ -29,13 +29,15 @@ def option(
     *,
     expert: bool = False,
     hidden: bool = False,
+    unset: str = "automatic",
     **limits: Any,
 ) -> Any:
     """Declare a field of an `Options` class. `limits` are pydantic's: `gt`, `ge`, `lt`, `le`.
 
     An `expert` one is folded away, and a `hidden` one has neither a form field nor a flag.
+    `unset` says in an empty field what None means.
     """
-    extra: dict[str, Any] = {"expert": expert, "hidden": hidden}
+    extra: dict[str, Any] = {"expert": expert, "hidden": hidden, "unset": unset}
     return pydantic.Field(default, title=label, description=help, json_schema_extra=extra, **limits)
 
 
@@ -79,6 +81,7 @@ class Declared:
     expert: bool
     type: Any
     is_optional: bool
+    unset: str
 
     @property
     def variants(self) -> Mapping[str, type["Choice"]]:
@@ -155,6 +158,7 @@ class Options(pydantic.BaseModel):
                     bool(extra.get("expert")),
                     kind,
                     NoneType in members,
+                    str(extra.get("unset", "automatic")),
                 )
 
 
@@ -166,6 +170,7 @@ class Choice(Options):
 
     kind: ClassVar[str]
     name: ClassVar[str]
+    is_implied: ClassVar[bool] = False  # on the command line, by giving one of its options
     tries_plugins: ClassVar[bool] = False  # all that are installed, whatever its options say
 
     @classmethod

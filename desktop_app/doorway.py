@@ -40,21 +40,38 @@ class Doorway:
             self._window.errands.start("Starting", load, lambda _: then())
 
     def browse(self) -> None:
-        if path := files.ask_to_open(self._window, "Open a table or a project", files.ANYTHING):
+        if path := files.ask_to_open(
+            self._window, "Open a table, a study or a project", files.ANYTHING
+        ):
             self.open_file(path)
 
     def open_file(self, path: Path) -> None:
         match path.suffix.lower():
             case ".surrolab":
                 self.open_project(path)
-            case ".toml" if self._window.workbench:
-                self.attach("sensitivity", "study", path)
+            case ".toml" if workbench := self._window.workbench:
+                self.attach("sensitivity" if workbench.page.needs_runs else "inputs", "study", path)
             case ".toml":
-                self._window.report(
-                    InputError("A study file gives the laws of a model: open its runs first.")
-                )
+                self.plan(path)
             case _:
                 self.with_engine(partial(self._preview, path, self._admit, as_runs=True))
+
+    def plan(self, file: Path | None = None) -> None:
+        """A new project that starts from its inputs: those of a study file, or none yet."""
+
+        def create(_: object) -> Path:
+            from surrolab.core.inputs.study_file import read_space
+            from surrolab.core.project.project import Project
+            from surrolab.core.project.steps import InputsStep
+
+            space = read_space(file) if file else None
+            inputs = InputsStep.of(space) if space else InputsStep()
+            path = self._window.shelf.new_project(file.name if file else "design")
+            with Project(path, create=True) as project:
+                project.add(inputs, result=space, name=file.stem if file else "inputs")
+            return path
+
+        self.with_engine(lambda: self._window.errands.start("Reading", create, self.open_project))
 
     def open_project(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         def load(_: object) -> Any:
@@ -73,16 +90,17 @@ class Doorway:
         self._window.errands.start("Opening", load, show)
 
     def take(self, data: QMimeData | None) -> None:
-        """Something dropped or pasted. On the prediction page, a table is the new cases."""
+        """Something dropped or pasted. A table is new runs, unless the page wants it."""
         if data is None:
             return
         paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
         source, workbench = paths[0] if paths else data.text(), self._window.workbench
         is_table = not paths or paths[0].suffix.lower() not in (".surrolab", ".toml")
-        if not paths and workbench and workbench.runs.table.takes(data.text()):
+        page = workbench.page if workbench and workbench.isVisible() else None
+        if not paths and page and page.takes(data.text()):
             return
-        if is_table and workbench and workbench.prediction.isVisible():
-            self.attach("prediction", "cases", source)
+        if is_table and page and (wanted := page.wanted_table()):
+            self.attach(*wanted, source)
         elif paths:
             self.open_file(paths[0])
         else:
@@ -102,7 +120,7 @@ class Doorway:
         def work(_: object) -> Any:
             if role == "study":
                 space = read_space(source)
-                if model:
+                if model and kind != "inputs":
                     stated_inputs(space, model.runs.input_names)
                 return space
             try:
@@ -116,7 +134,7 @@ class Doorway:
         def use(name: str, content: Any) -> None:
             self._window.show_page(None)
             if self._window.workbench and self._window.workbench.study is study:
-                study.attach(kind, role, name, content)
+                self._window.workbench.page_of(kind).receive(kind, role, name, content)
 
         def on_read(content: Any) -> None:
             if content is None:
@@ -174,7 +192,7 @@ class Doorway:
         def go_on() -> None:
             window.show_page(None)
             assert window.workbench is not None
-            window.workbench.stages.setCurrentRow(0)
+            window.workbench.go_to("table")
             if arrival.then_fit:
                 window.workbench.fit()
 

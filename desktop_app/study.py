@@ -1,4 +1,4 @@
-"""The part of a project that the window shows: a table, one of its models, and their analyses."""
+"""The part of a project that the window shows: inputs, a design, runs, a model, its analyses."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,12 +14,17 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
+from surrolab.core.inputs.space import Space
 from surrolab.core.project.graph import Status
 from surrolab.core.project.project import Project, Rows, Task
 from surrolab.core.project.steps import KINDS, StepOptions
+from surrolab.core.runs.table import Table
 from surrolab.desktop_app.worker import Worker
 
 MAIN_JOB = ("validation", "suspects", "sensitivity", "parameters")
+
+# The kind of step that each belongs to, which is also the role that it reads it in.
+_PARENTS = {"inputs": None, "design": "inputs", "table": None, "model": "table"}
 
 
 class Study(QObject):
@@ -36,8 +41,8 @@ class Study(QObject):
         """`worker` computes, and `errands` reads and writes files."""
         super().__init__()
         self.project, self.worker, self.errands, self._undo = project, worker, errands, undo
-        if not project.latest("table"):
-            raise InputError(f"{project.path} holds no table.")
+        if not (project.latest("table") or project.latest("inputs")):
+            raise InputError(f"{project.path} holds no table and no inputs.")
         self._chosen: dict[str, int] = {}
         self._selection = 0, np.empty(0, dtype=np.intp)
         self._queue: list[int] = []  # the steps to compute, from the one under way
@@ -55,16 +60,21 @@ class Study(QObject):
 
     def id(self, kind: str) -> int | None:
         """The step that the user chose, if it still belongs, and else the newest that does."""
-        reads = {}
+        role, steps = _PARENTS.get(kind, "model"), self.project.steps
+        reads = {role: self.id(role) or 0} if role else {}
+        if (step := steps.get(self._chosen.get(kind, 0))) and reads.items() <= step.reads.items():
+            return step.id
         if kind != "table":
-            role = "table" if kind == "model" else "model"
-            reads = {role: self.id(role) or 0}
-        step = self.project.steps.get(self._chosen.get(kind, 0))
-        if not (step and reads.items() <= step.reads.items()):
-            step = self.project.latest(kind, **reads)
-            if kind == "table" and (model := self.project.latest("model")):
-                return model.reads["table"]
-        return step.id if step else None
+            return step.id if (step := self.project.latest(kind, **reads)) else None
+        if model := self.project.latest("model"):
+            return model.reads["table"]
+        of_designs = {read for step in steps.values() for read in step.reads.values()}
+        tables = (id for id, step in steps.items() if step.kind == kind and id not in of_designs)
+        return max(tables, default=None)
+
+    @property
+    def has_runs(self) -> bool:
+        return self.id("table") is not None
 
     def show(self, id: int) -> None:
         step = self.project.steps[id]
@@ -175,8 +185,8 @@ class Study(QObject):
     def _made(self, kind: str) -> int:
         if step := self.id(kind):
             return step
-        role = "table" if kind == "model" else "model"
-        reads = {role: self._made(role), **self._reads(kind)}
+        role = _PARENTS.get(kind, "model")
+        reads = {role: self._made(role), **self._reads(kind)} if role else {}
         if kind in ("sensitivity", "comparison"):
             reads["validation"] = self._made("validation")
         return self.project.add(KINDS[kind](), reads)
@@ -193,22 +203,25 @@ class Study(QObject):
         """Those that nothing reads any more."""
         in_use = {read for step in self.project.steps.values() for read in step.reads.values()}
         for each in set(attachments) - in_use:
-            self.project.delete(each)
+            if self.project.steps[each].kind != "inputs":  # which have a page of their own
+                self.project.delete(each)
 
     def edit(self, kind: str, options: StepOptions, text: str) -> None:
         with suppress(InputError):  # made outside the undo, which would take its results along
             self._made(kind)
         self.attempt(text, lambda _: self.put(kind, options))
 
-    def attach(self, kind: str, role: str, source: str, content: Any) -> None:
-        """Let a step read a table or a study file, and compute it again if it can be."""
+    def attach(self, kind: str, role: str, source: str, content: Table | Space | int) -> None:
+        """Let a step read a table, a study file or another step. An analysis is computed again."""
 
         def change(project: Project) -> None:
-            self.put(kind, self.options(kind), **{role: project.add_file(source, content)})
+            read = content if isinstance(content, int) else project.add_file(source, content)
+            self.put(kind, self.options(kind), **{role: read})
 
-        self.show(self._made("model"))  # or the new table might be taken for the runs
+        if is_analysis := kind not in _PARENTS:
+            self.show(self._made("model"))  # or the new table might be taken for the runs
         self._made(kind)
-        if self.attempt(f"use {source}", change) and self.options("model").outputs:
+        if self.attempt(f"use {source}", change) and is_analysis and self.options("model").outputs:
             self.update(kind)
 
     def detach(self, kind: str, role: str) -> None:
@@ -259,6 +272,11 @@ class Study(QObject):
     def _keep_beside(self, task: Task, result: Any) -> None:
         self.project.keep(task.step, task.origin, result)
         self.changed.emit()
+
+    def settle(self, kind: str, result: Any) -> None:
+        """Keep what a page has itself computed from the step's present options."""
+        if (step := self.id(kind)) and self.status(kind) != "fresh":
+            self._keep_beside(self.project.task(step), result)
 
     def is_waiting(self, kind: str) -> bool:
         """Whether it is being computed, or is to be."""

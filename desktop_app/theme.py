@@ -53,7 +53,7 @@ QLabel#caption {{ font-weight: 600; }}
 QLabel#quiet {{ color: palette(placeholder-text); }}
 QLabel#problem {{ color: {RED}; }}
 QLineEdit[wrong="true"] {{ border: 2px solid {RED}; border-radius: 3px; }}
-QFrame#card, QListWidget#findings {{
+QFrame#card, QListWidget#findings, QTreeWidget#terms {{
     background: palette(base); border: 1px solid palette(mid); border-radius: 6px;
 }}
 QFrame#drop {{ background: palette(base); border: 2px dashed palette(mid); border-radius: 10px; }}
@@ -95,11 +95,12 @@ QPushButton#primary:focus {{ border-color: palette(text); }}
 QPushButton#primary:disabled {{ background: palette(mid); color: palette(placeholder-text); }}
 QPushButton#link {{ color: palette(link); border: none; padding: 3px 0; text-align: left; }}
 QPushButton#link:hover, QPushButton#link:focus {{ text-decoration: underline; }}
-QCheckBox::indicator, QTableView::indicator {{
+QCheckBox::indicator, QAbstractItemView::indicator {{
     width: 13px; height: 13px; border: 1px solid {GREY}; border-radius: 3px;
     background: palette(base);
 }}
-QCheckBox::indicator:checked, QTableView::indicator:checked {{
+QTreeView::indicator:indeterminate {{ background: {GREY}; }}
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
     background: palette(highlight); image: url("{TICK.as_posix()}");
 }}
 QTableView::indicator:disabled {{ border-color: palette(mid); }}

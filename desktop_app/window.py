@@ -38,6 +38,16 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 
+_STAGES = {
+    "Inputs": "inputs",
+    "Design": "design",
+    "Runs": "table",
+    "Model": "model",
+    "Compare": "comparison",
+    "Sensitivity": "sensitivity",
+    "Predict": "prediction",
+}
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -54,6 +64,7 @@ class MainWindow(QMainWindow):
         self.banner = Banner()
         self.start_page = StartPage()
         self.start_page.browse_requested.connect(self.doorway.browse)
+        self.start_page.plan_requested.connect(self.doorway.plan)
         self.start_page.example_requested.connect(self.doorway.open_example)
         self.start_page.file_requested.connect(self.doorway.open_file)
         self._stack = QStackedWidget()
@@ -85,6 +96,7 @@ class MainWindow(QMainWindow):
         file, edit, study, view, about = map(
             self.menuBar().addMenu, ("&File", "&Edit", "&Study", "&View", "&Help")
         )
+        add(file, "&New design", Key.New, self.doorway.plan)
         add(file, "&Open…", Key.Open, self.doorway.browse)
         add(file, "Open the &example", "", self.doorway.open_example)
         self._needing_a_study += [
@@ -111,9 +123,9 @@ class MainWindow(QMainWindow):
         )
         add(study, "&Stop", "Esc", self.worker.stop)
 
-        for number, name in enumerate(("Runs", "Model", "Compare", "Sensitivity", "Predict")):
-            go = partial(self._go_to, number)
-            self._needing_a_study.append(add(view, name, f"Ctrl+{number + 1}", go))
+        for number, (name, kind) in enumerate(_STAGES.items(), start=1):
+            go = partial(self._go_to, kind)
+            self._needing_a_study.append(add(view, name, f"Ctrl+{number}", go))
         add(view, "&Plugins", "", lambda: self.doorway.with_engine(self.show_plugins))
         view.addSeparator()
         self._all_digits = add(view, "All &digits in tables", "", self._show_state)
@@ -135,10 +147,10 @@ class MainWindow(QMainWindow):
         if self.workbench:
             self.workbench.study.update_all()
 
-    def _go_to(self, page: int) -> None:
+    def _go_to(self, kind: str) -> None:
         if self.workbench:
             self.show_page(None)
-            self.workbench.stages.setCurrentRow(page)
+            self.workbench.go_to(kind)
 
     def set_theme(self, scheme: str) -> None:
         self.shelf.settings.setValue("theme", scheme)
@@ -195,7 +207,7 @@ class MainWindow(QMainWindow):
 
     def _remove_workbench(self) -> None:
         if self.workbench:
-            self.workbench.runs.inspector.close()
+            self.workbench.close_pages()
             self._stack.removeWidget(self.workbench)
             self.workbench.deleteLater()
             self.workbench = None

@@ -2,12 +2,15 @@
 
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QToolButton, QWidget
 
 from surrolab.core.project.graph import LISTED
 from surrolab.desktop_app.pages.comparison import ComparisonPage
+from surrolab.desktop_app.pages.design.page import DesignPage
+from surrolab.desktop_app.pages.inputs import InputsPage
 from surrolab.desktop_app.pages.model.page import ModelPage
+from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.pages.prediction import PredictionPage
 from surrolab.desktop_app.pages.runs import RunsPage
 from surrolab.desktop_app.pages.sensitivity import SensitivityPage
@@ -23,11 +26,21 @@ from surrolab.desktop_app.widgets.basics import (
     tool_button,
 )
 from surrolab.desktop_app.widgets.tree import ProjectTree
+from surrolab.desktop_app.worker import Worker
 
-Page = TypeVar("Page", RunsPage, ModelPage, ComparisonPage, SensitivityPage, PredictionPage)
+Page = TypeVar("Page", bound=StudyPage)
 
-_PAGES: list[Any] = [RunsPage, ModelPage, ComparisonPage, SensitivityPage, PredictionPage]
+_PAGES: list[Any] = [  # one for each of the kinds that are LISTED
+    InputsPage,
+    DesignPage,
+    RunsPage,
+    ModelPage,
+    ComparisonPage,
+    SensitivityPage,
+    PredictionPage,
+]
 _NEXT: dict[type, type] = {  # comparing is a detour
+    InputsPage: DesignPage,
     RunsPage: ModelPage,
     ModelPage: SensitivityPage,
     ComparisonPage: SensitivityPage,
@@ -38,7 +51,9 @@ _MARKS = {  # and what they mean
     "stale": ("↻", "out of date"),
     "running": ("…", "being computed"),
     "empty": ("", "not done yet"),
+    "waiting": ("", "needs runs with their results"),
 }
+_OPEN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
 class Workbench(QWidget):
@@ -54,12 +69,9 @@ class Workbench(QWidget):
         self.stages.currentRowChanged.connect(
             lambda at: self._stack.setCurrentWidget(self._page(_PAGES[at]))
         )
-        self.runs, self.model = self._page(RunsPage), self._page(ModelPage)
-        self.runs.fit_requested.connect(self.fit)
-        self.model.fit_requested.connect(self.fit)
 
         self.tree = ProjectTree(study)
-        self.tree.opened.connect(lambda kind: self.stages.setCurrentRow(LISTED.index(kind)))
+        self.tree.opened.connect(self.go_to)
         more = tool_button("⋯", "Rename, duplicate or delete")
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         more.addActions(self.tree.actions())
@@ -84,34 +96,47 @@ class Workbench(QWidget):
         study.changed.connect(self._show_marks)
         study.worker.busy_changed.connect(self._show_marks)
         self._show_marks()
-        self.stages.setCurrentRow(0 if study.status("model") == "empty" else 1)
+        kinds = ("model", "table") if study.has_runs else ("design", "inputs")
+        self.go_to(kinds[study.status(kinds[0]) == "empty"])
+
+    def go_to(self, kind: str) -> None:
+        """The page of a kind of step, if it has anything to show."""
+        if self.study.has_runs or not _PAGES[LISTED.index(kind)].needs_runs:
+            self.stages.setCurrentRow(LISTED.index(kind))
 
     def _page(self, kind: type[Page]) -> Page:
         """Built when first needed, so that a project opens sooner."""
         if kind not in self._built:
-            page = self._built[kind] = kind(self.study)
+            page = self._built[kind] = kind(self.study)  # type: ignore[call-arg]
             page.show_all_digits(self._all_digits)
             self._stack.addWidget(page)
             if kind in _NEXT:
                 at = _PAGES.index(_NEXT[kind])
                 page.next_button.clicked.connect(lambda: self.stages.setCurrentRow(at))
+            if isinstance(page, RunsPage | ModelPage):
+                page.fit_requested.connect(self.fit)
+            if isinstance(page, DesignPage):
+                page.results_added.connect(lambda: self.go_to("table"))
         return self._built[kind]
 
     @property
-    def comparison(self) -> ComparisonPage:
-        return self._page(ComparisonPage)
+    def page(self) -> StudyPage:
+        return self._page(_PAGES[self.stages.currentRow()])
 
-    @property
-    def sensitivity(self) -> SensitivityPage:
-        return self._page(SensitivityPage)
+    def page_of(self, kind: str) -> Any:
+        """The one that shows a kind of step."""
+        return self._page(_PAGES[LISTED.index(kind if kind in LISTED else "model")])
 
-    @property
-    def prediction(self) -> PredictionPage:
-        return self._page(PredictionPage)
+    def close_pages(self) -> None:
+        for worker in self.findChildren(Worker):
+            worker.close()
 
     def fit(self) -> None:
         """The one button: fit, validate, and rank the inputs."""
         finish_typing()
+        if not self.study.has_runs:
+            return
+        self._page(ModelPage)  # before the fit, which it is to watch
         for kind in (RunsPage, ModelPage, SensitivityPage):
             if kind in self._built and not self._built[kind].panel.commit():
                 self.stages.setCurrentRow(_PAGES.index(kind))
@@ -119,12 +144,14 @@ class Workbench(QWidget):
         has_outputs = bool(self.study.options("model").outputs)
         if has_outputs:
             self.study.update(*MAIN_JOB)
-        self.stages.setCurrentRow(1 if has_outputs else 0)
+        self.go_to("model" if has_outputs else "table")
 
     def _on_failed(self, kind: str) -> None:
         """With no model to show, the cause is most likely among the runs."""
         if kind == "model" and self.study.result("model") is None:
-            self.stages.setCurrentRow(0)
+            self.go_to("table")
+        elif kind == "inputs":
+            self.go_to("inputs")
 
     def show_all_digits(self, all_digits: bool) -> None:
         self._all_digits = all_digits
@@ -135,8 +162,13 @@ class Workbench(QWidget):
         self.update_all.setVisible(
             bool(self.study.project.stale()) and not self.study.worker.is_busy
         )
+        has_runs = self.study.has_runs
+        if not has_runs and _PAGES[max(self.stages.currentRow(), 0)].needs_runs:
+            self.go_to("design")
         for number, page in enumerate(_PAGES):
-            mark, meaning = _MARKS[page.state_in(self.study)]
+            is_open = has_runs or not page.needs_runs
+            mark, meaning = _MARKS[page.state_in(self.study) if is_open else "waiting"]
             item = self.stages.item(number)
+            item.setFlags(_OPEN if is_open else Qt.ItemFlag.NoItemFlags)
             item.setText(f"{page.stage}  {mark}")
             item.setToolTip(f"{page.stage}: {meaning}")

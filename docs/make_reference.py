@@ -10,6 +10,7 @@ from surrolab.core.runs.reading.options import ReadOptions
 
 PAGE = Path(__file__).with_name("reference.md")
 SECTIONS = {
+    "Designs (`surrolab design`, `sl.design`)": steps.DesignStep,
     "Reading (`surrolab table`, `fit`, `predict`, `sl.read_table`)": ReadOptions,
     "Editing (`surrolab table`, `fit`)": Edits,
     "Fitting (`surrolab fit`, `sl.Auto`, `sl.Kriging`…)": steps.FitStep,

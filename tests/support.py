@@ -7,6 +7,7 @@ import surrolab as sl
 
 KERNELS = list(sl.Kernel.variants())
 TRENDS = list(sl.Basis.variants())
+CRITERIA = ["D", "A", "I", "G", "bayesian-D"]
 
 
 def lattice(n, d, first=1):

@@ -44,6 +44,14 @@ def test_the_study_file():
     assert names["runs"].eval("sand + silt + clay").to_numpy() == pytest.approx(1)
 
 
+def test_the_designs(surrolab):
+    for line in blocks("designs.md", "sh")[0].splitlines():
+        surrolab(*shlex.split(line)[1:])
+    assert len(sl.read_table("more.csv")) == 20
+    exec(blocks("designs.md", "python")[0], names := {})
+    assert names["rows"].tolist() == [0, 10, 20]
+
+
 def test_the_plugin(surrolab, add_plugin):
     add_plugin("cauchy.py", blocks("plugins.md", "python")[0])
     flags = "--outputs peak_near --study study.toml --kernel cauchy --tail 2"

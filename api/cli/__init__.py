@@ -11,13 +11,14 @@ from pathlib import Path
 from surrolab.core.errors import InputError
 
 COMMANDS = {
+    "design": "Choose the runs to make, from a study file.",
     "fit": "Fit and validate a model of the outputs in a table of runs.",
     "compare": "Score several kinds of model on the same folds.",
     "predict": "Predict new cases with a project's model.",
     "sensitivity": "Rank the inputs of a project's model.",
     "table": "Print a table as it was understood, as plain CSV.",
     "project": "List, rename, duplicate, delete or update what a project holds.",
-    "plugins": "List the kernels, trends and indices that are installed.",
+    "plugins": "List the kernels, bases, criteria and indices that are installed.",
     "example": "Open the bundled example; with no display, analyse it here.",
 }
 
@@ -65,7 +66,10 @@ def _dispatch(arguments: list[str]) -> None:
         formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a project or a table, to open in the window"
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="a project, a table or a study, to open in the window",
     )
     known, extra = parser.parse_known_args(arguments)
     if known.file and not Path(known.file).exists():

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from surrolab.core.errors import InputError
 from surrolab.core.extension.plugin import Plugin
-from surrolab.core.model.predictor import Recipe
 from surrolab.core.options import Declared, OptionError, Options
 
 
@@ -29,19 +28,27 @@ def walk(options: type[Options], condition: str = "") -> Iterator[Place]:
 
 
 def shared(*steps: type[Options]) -> list[list[Place]]:
-    """The places of each option. Those that are declared alike, such as seeds, are one option."""
-    alike: dict[tuple[str, str], list[Place]] = {}
+    """The places of each option. Those that are declared alike, such as seeds, are one option.
+
+    So are those of one name and type in plugins of one kind, since only one of these is chosen.
+    """
+    alike: dict[tuple[object, ...], list[Place]] = {}
     for place in (each for step in steps for each in walk(step)):
-        alike.setdefault((place.declared.name, place.declared.help), []).append(place)
+        owner, declared, _ = place
+        sense = (owner.kind, declared.type) if issubclass(owner, Plugin) else declared.help
+        alike.setdefault((declared.name, sense), []).append(place)
     return list(alike.values())
 
 
 def meaning(places: list[Place], quote: str = "") -> str:
     """An option's help, and where it applies."""
-    conditions = [each.condition for each in places]
-    if not all(conditions):
-        return places[0].declared.help
-    return f"With {_either(conditions, quote)}. {places[0].declared.help}"
+    conditions: dict[str, list[str]] = {}
+    for each in places:
+        conditions.setdefault(each.declared.help, []).append(each.condition)
+    return " ".join(
+        f"With {_either(where, quote)}. {help}" if all(where) else help
+        for help, where in conditions.items()
+    )
 
 
 def _either(conditions: list[str], quote: str = "") -> str:
@@ -56,18 +63,20 @@ def add_flags(parser: ArgumentParser, *steps: type[Options]) -> None:
         owner, declared, _ = places[0]
         name, group = flag(declared.name), expert if declared.expert else usual
         try:
-            group.add_argument(name, dest=name, **_described(declared, meaning(places)))
+            group.add_argument(name, dest=name, **_described(places))
         except ArgumentError:
             name = flag(f"{getattr(owner, 'name', '')}-{declared.name}")
-            group.add_argument(name, dest=name, **_described(declared, meaning(places)))
+            group.add_argument(name, dest=name, **_described(places))
         flags |= {(each.owner, declared.name): name for each in places}
     parser.set_defaults(steps=steps, flags=flags)
 
 
-def _described(declared: Declared, text: str) -> dict[str, Any]:
+def _described(places: list[Place]) -> dict[str, Any]:
+    declared, text = places[0].declared, meaning(places)
     if declared.choices:
         text += f" One of: {', '.join(declared.choices)}."
-    if declared.default not in (None, ()) and declared.type is not bool:
+    is_agreed = all(each.declared.default == declared.default for each in places)
+    if is_agreed and declared.default not in (None, ()) and declared.type is not bool:
         default = ",".join(declared.default) if declared.is_list else declared.default
         text += f" Default: {default}."
     kind: dict[str, Any] = {"metavar": "N" if declared.type is int else declared.name.upper()}
@@ -90,10 +99,9 @@ def read_flags(arguments: Namespace) -> list[Any]:
             places = walk(declared.variants[name])
             return len(given.keys() & {flags[each.owner, each.declared.name] for each in places})
 
-        is_model = declared.type is Recipe
-        return (
-            max([declared.default, *declared.variants], key=taken) if is_model else declared.default
-        )
+        if declared.variants and declared.type.is_implied:
+            return max([declared.default, *declared.variants], key=taken)
+        return declared.default
 
     def gather(options: type[Options]) -> dict[str, Any]:
         values: dict[str, Any] = {}

@@ -91,7 +91,9 @@ class Marginal(Options):
     @property
     def _given(self) -> set[str]:
         defaults = type(self).model_fields
-        return {name for name, value in self if value != defaults[name].default} - {"unit"}
+        return {name for name, each in defaults.items() if getattr(self, name) != each.default} - {
+            "unit"
+        }
 
     @property
     def kind(self) -> Kind:
@@ -101,6 +103,25 @@ class Marginal(Options):
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(map(label, self.levels))
+
+    @property
+    def are_levels_numbers(self) -> bool:
+        return bool(self.levels) and not any(isinstance(each, str) for each in self.levels)
+
+    @cached_property
+    def is_categorical(self) -> bool:
+        """Levels that are numbers are a quantity, unless they count up as codes do: 1, 2, 3."""
+        if not self.are_levels_numbers:
+            return bool(self.levels)
+        numbers = np.sort(np.array(self.levels, float))
+        return bool(numbers[0] >= 0 and numbers[0] % 1 == 0 and (np.diff(numbers) == 1).all())
+
+    @cached_property
+    def choices(self) -> float:
+        """How many values it can take."""
+        if self.law == "integer" or self.is_fixed:
+            return 1 if self.is_fixed else self.bounds[1] - self.bounds[0] + 1
+        return len(self.levels or {*self.values}) or math.inf
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -130,6 +151,24 @@ class Marginal(Options):
         invert = self._distribution.isf if first > last else self._distribution.ppf
         return invert(first + u.clip(1e-12, 1 - 1e-12) * (last - first)).clip(low, high)
 
+    def places(self, x: Array) -> Array:
+        """The share of the law that lies under each value, with half of that which lies at it."""
+        low, high = self.bounds
+        if self.levels:
+            chances = np.array(self.probabilities or np.ones(len(self.levels)))
+            order = np.arange(len(chances)) if self.is_categorical else np.argsort(self.levels)
+            middles = (chances[order].cumsum() - chances[order] / 2) / chances.sum()
+            return middles[order.argsort()][x.astype(int)]
+        if self.values:
+            values = np.sort(self.values)
+            return (values.searchsorted(x) + values.searchsorted(x, "right")) / (2 * len(values))
+        if self.law in LAWS:
+            first, last = self._tails
+            tail = self._distribution.sf if first > last else self._distribution.cdf
+            return ((tail(x) - first) / (last - first)).clip(0, 1)
+        margin = 0.5 * (self.law == "integer")
+        return np.interp(x, (low - margin, high + margin), (0, 1))
+
     @cached_property
     def _tails(self) -> tuple[float, float]:
         """The chances beyond the bounds, on the side where they keep their digits."""
@@ -149,6 +188,12 @@ class Marginal(Options):
         )
 
     @property
+    def parameters(self) -> dict[str, float]:
+        """Of its law, apart from the bounds."""
+        names = self._given - {"law", "low", "high"}
+        return {name: getattr(self, name) for name in type(self).model_fields if name in names}
+
+    @property
     def description(self) -> str:
         low, high = self.bounds
         if self.is_fixed:
@@ -163,11 +208,7 @@ class Marginal(Options):
                 return f"one of {len(self.values):,} values, from {low:g} to {high:g}"
             case "formula":
                 return f"= {self.formula}"
-        named = (
-            f"{name} {value:g}"
-            for name, value in self
-            if name in self._given - {"law", "low", "high"}
-        )
+        named = (f"{name} {value:g}" for name, value in self.parameters.items())
         inside = f" ({parameters})" if (parameters := ", ".join(named)) else ""
         ends = (
             f" {word} {end:g}" for word, end in (("from", low), ("to", high)) if math.isfinite(end)

@@ -20,18 +20,22 @@ _ROUNDS = 400
 _PATIENCE = 25  # rounds that gain under a hundredth
 
 
-def reordered(strata: Integers, space: Space) -> Integers:
-    """Each row is a permutation, for one input. Those outside the mixtures get their targets."""
+def reordered(u: Array, space: Space) -> Array:
+    """Each line is for one input. Those outside the mixtures get their targets."""
     members = {name for mixture in space.mixtures for name in mixture}
     pairs = [pair[:2] for pair in space.correlations if not members & {*pair[:2]}]
-    tied, size = np.unique([space.positions(pair) for pair in pairs]).astype(int), strata.shape[1]
+    tied, size = np.unique([space.positions(pair) for pair in pairs]).astype(int), u.shape[1]
     if not 0 < len(tied) < size - 1:
-        return strata
-    scores = ndtri((strata[tied] + 1) / (size + 1))
+        return u
+    scores = ndtri((_ranks(u[tied]) + 1) / (size + 1))
     wanted = 2 * np.sin(np.pi / 6 * rules.targets(space)[np.ix_(tied, tied)])
     scores = _power(wanted, 0.5) @ _power(np.corrcoef(scores), -0.5) @ scores
-    strata[tied] = scores.argsort(axis=1).argsort(axis=1)
-    return strata
+    u[tied] = np.take_along_axis(np.sort(u[tied]), _ranks(scores), axis=1)
+    return u
+
+
+def _ranks(lines: Array) -> Integers:
+    return lines.argsort(axis=1).argsort(axis=1)
 
 
 def _power(correlations: Array, exponent: float) -> Array:
@@ -59,7 +63,7 @@ class Tuner:
         held = [name for mixture in self._redrawn for name in mixture]
         self._pairs = [space.positions(pair) for pair in [*pairs, *zip(held, held, strict=True)]]
         self._held = space.positions(held)
-        self._scales = {at: _rank_scale(x[:, at]) for pair in self._pairs for at in pair}
+        self._scales = {at: rank_scale(x[:, at]) for pair in self._pairs for at in pair}
         self._features = self._features_of(x)
         self._targets = self._features.mean(axis=0)
         self._targets[: len(pairs)] = [pair.target for pair in space.correlations]
@@ -124,7 +128,7 @@ class Tuner:
                 )
 
 
-def _rank_scale(values: Array) -> tuple[Array, Array]:
+def rank_scale(values: Array) -> tuple[Array, Array]:
     """The distinct values, and their standardised mean ranks."""
     distinct, counts = np.unique(values, return_counts=True)
     ranks = counts.cumsum() - counts / 2 - len(values) / 2

@@ -1,6 +1,8 @@
 """Rows that obey a study, as a matrix in which a level is its position."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -17,15 +19,30 @@ _RAREST = 1 / 300_000  # a share of feasible rows that is taken for none
 _ENOUGH_TO_JUDGE = 500  # rows, with which a correlation that is missed cannot be had
 
 
-def draw(space: Space, count: int, rng: np.random.Generator) -> Array:
+# For a number of rows, a line of so many numbers in [0, 1) for each input.
+Cube = Callable[[int], Array]
+
+
+def draw(space: Space, count: int, rng: np.random.Generator, cube: Cube | None = None) -> Array:
+    """From Latin hypercubes, unless another `cube` is given."""
     limits.check_table(count, len(space.inputs))
-    x = _feasible(space, count, rng)
+    cube = cube or partial(_latin, space, rng=rng)
+    x = _feasible(space, count, rng, cube)
     if space.correlations and count > 2:
-        tuner = ranks.Tuner(space, x, lambda: _feasible(space, count, rng), rng)
-        x = tuner.tuned(
-            lambda rows: np.all(_obeyed(space, rows), axis=0), is_strict=count >= _ENOUGH_TO_JUDGE
-        )
+        tuner = ranks.Tuner(space, x, lambda: _feasible(space, count, rng, cube), rng)
+        x = tuner.tuned(partial(is_feasible, space), is_strict=count >= _ENOUGH_TO_JUDGE)
     return x
+
+
+def is_feasible(space: Space, x: Array) -> Mask:
+    """Whether each row obeys the constraints. Its derived inputs are filled in."""
+    return np.logical_and.reduce(_obeyed(space, x))
+
+
+def _latin(space: Space, size: int, rng: np.random.Generator) -> Array:
+    strata = rng.permuted(np.tile(np.arange(size), (len(space.inputs), 1)), axis=1)
+    has_levels = [[bool(each.levels)] for each in space.inputs.values()]  # these are to be balanced
+    return (strata + np.where(has_levels, 0.5, rng.random(strata.shape))) / size
 
 
 def _obeyed(space: Space, x: Array) -> Mask:
@@ -38,33 +55,35 @@ def _obeyed(space: Space, x: Array) -> Mask:
     )
 
 
-def _feasible(space: Space, count: int, rng: np.random.Generator) -> Array:
-    """By rejection. With nothing to reject, it is one whole Latin hypercube."""
+def _feasible(space: Space, count: int, rng: np.random.Generator, cube: Cube) -> Array:
+    """By rejection. The inputs that no rule touches keep their lines of the first cube whole."""
     width, found, tried, size = len(space.inputs), [], 0, count
     passes = np.zeros(len(space.derived) + len(space.constraints), dtype=int)
+    free = space.positions(space.inputs.keys() - {name for tie in space.ties for name in tie})
+    x = first = _pool(space, cube(count), rng)
     while True:
-        x = _pool(space, size, rng)
         holds = _obeyed(space, x)
         found.append(x[holds.all(axis=0)])
         passes += holds.sum(axis=1)
         kept, tried = sum(map(len, found)), tried + size
         if kept >= count:
-            return np.vstack(found)[:count]
+            x = np.vstack(found)[:count]
+            x[:, free] = first[:, free]
+            return x
         needed = (count - kept) * tried / max(kept, 1)
         is_hopeless = not kept and tried * _RAREST > 1
         if is_hopeless or (tried >= _TRIAL_ROWS and needed * width > _MOST_CELLS):
             raise _too_strict(space, kept, tried, passes.tolist())
         size = math.ceil(min(1.05 * needed + 10, 9 * tried, _BATCH_CELLS / width))
+        x = _pool(space, cube(size), rng)
 
 
-def _pool(space: Space, size: int, rng: np.random.Generator) -> Array:
-    strata = rng.permuted(np.tile(np.arange(size), (len(space.inputs), 1)), axis=1)
-    strata = ranks.reordered(strata, space)
+def _pool(space: Space, u: Array, rng: np.random.Generator) -> Array:
+    u, size = ranks.reordered(u, space), u.shape[1]
     x = np.zeros((size, len(space.inputs)))
     for at, each in enumerate(space.inputs.values()):
         if not each.formula:
-            within = 0.5 if each.levels else rng.random(size)  # so that levels are balanced
-            x[:, at] = each.quantiles((strata[at] + within) / size)
+            x[:, at] = each.quantiles(u[at])
     for members in space.mixtures:
         low, high = np.transpose([space.inputs[name].bounds for name in members])
         x[:, space.positions(members)] = mixtures.draw(low, high, size, rng)

@@ -60,13 +60,16 @@ class Space(Options):
         whole_number("count", count, 0)
         whole_number("seed", seed, 0)
         table = self.table(draw(self, count, np.random.default_rng(seed)))
-        achieved = self.achieved(table)
-        if len(missed := achieved[~((achieved["achieved"] - achieved["target"]).abs() < 0.05)]):
-            pairs = (
-                f"{a} and {b} have {got:.2f}, not {rho:g}" for a, b, rho, got in missed.to_numpy()
-            )
-            warn([f"With so few rows, correlations are off: {'; '.join(pairs)}."] * (count > 2))
+        warn(self.missed(table))
         return table
+
+    def missed(self, table: pd.DataFrame) -> list[str]:
+        """A notice, if a sample is far from some of the correlations."""
+        achieved = self.achieved(table)
+        missed = achieved[~((achieved["achieved"] - achieved["target"]).abs() < 0.05)].to_numpy()
+        pairs = "; ".join(f"{a} and {b} have {got:.2f}, not {rho:g}" for a, b, rho, got in missed)
+        is_worth_saying = bool(pairs) and len(table) > 2
+        return [f"With so few rows, correlations are off: {pairs}."] * is_worth_saying
 
     def achieved(self, table: pd.DataFrame) -> pd.DataFrame:
         """Each rank correlation that was asked for, beside the one that a table has."""
@@ -90,20 +93,28 @@ class Space(Options):
             {name: int for name, each in self.inputs.items() if each.law == "integer"}
         )
 
+    def numbers(self, name: str, x: Array) -> Array:
+        """An input at each row. Levels that are all numbers count as those numbers."""
+        each, column = self.inputs[name], x[:, self.position[name]]
+        if each.are_levels_numbers:
+            return np.array(each.levels, float)[column.astype(int)]
+        return column
+
+    def changed(self, **parts: Any) -> Self:
+        return self.parse({name: getattr(self, name) for name in type(self).model_fields} | parts)
+
+    @cached_property
+    def varied(self) -> list[str]:
+        """The inputs that a design sets."""
+        return [name for name, each in self.inputs.items() if not (each.is_fixed or each.formula)]
+
     def evaluate(self, text: str, x: Array) -> formula.Computed:
-        """A formula at each row. Levels that are all numbers count as those numbers."""
-        table: dict[str, Any] = dict(zip(self.inputs, x.T, strict=True))
+        """A formula at each row."""
+        table: dict[str, Any] = {name: self.numbers(name, x) for name in self.inputs}
         for name, each in self.inputs.items():
-            if each.levels:
-                codes, is_text = (
-                    table[name].astype(int),
-                    any(isinstance(v, str) for v in each.levels),
-                )
-                table[name] = (
-                    pd.Categorical.from_codes(codes, pd.Index(each.labels))
-                    if is_text
-                    else np.array(each.levels, float)[codes]
-                )
+            if each.levels and not each.are_levels_numbers:
+                codes = x[:, self.position[name]].astype(int)
+                table[name] = pd.Categorical.from_codes(codes, pd.Index(each.labels))
         return formula.evaluate(text, pd.DataFrame(table, copy=False))
 
     @cached_property
@@ -122,6 +133,12 @@ class Space(Options):
                 f"the formulas of {wording.listing(waiting)} go in a circle.", ("inputs",)
             )
         return ordered
+
+    @cached_property
+    def in_formulas(self) -> set[str]:
+        """The inputs that a derived one or a constraint uses."""
+        conditions = (self._used_by(each, "constraints") for each in self.constraints)
+        return {name for used in (*self.derived.values(), *conditions) for name in used}
 
     @cached_property
     def ties(self) -> list[tuple[str, ...]]:

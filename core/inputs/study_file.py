@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from surrolab.core.options import OptionError
 from surrolab.core.runs import columns
 from surrolab.core.runs.reading import read_table
 from surrolab.core.runs.text import decode, opened
+from surrolab.core.runs.writer import write_whole
 
 _ABOUT_THE_SIMULATOR = ("simulator", "outputs")
 _RULES = ("mixtures", "constraints", "correlations")
@@ -39,6 +41,29 @@ def read_space(path: str | os.PathLike[str]) -> Space:
         return _checked(tomllib.loads(decode(content).text), Path(path).parent)
     except (tomllib.TOMLDecodeError, InputError, RecursionError) as error:
         raise InputError(f"{Path(path).name}: {error}") from None
+
+
+def write_space(space: Any, path: str | os.PathLike[str]) -> None:
+    """Write a study file. If it exists, what it says of the simulator is kept."""
+    import tomlkit  # slow to import
+
+    def inline(described: Mapping[str, Any]) -> Any:
+        table = tomlkit.inline_table()
+        table.update(described)
+        return table
+
+    study = as_space(space).model_dump(mode="json", exclude_defaults=True)
+    document = tomlkit.document()
+    for name in (each for each in _RULES if each in study):
+        document[name] = tomlkit.array()
+        document[name].extend(study[name])
+        document[name].multiline(True)
+    document["inputs"] = {name: inline(each) for name, each in study["inputs"].items()}
+    if Path(path).is_file():
+        with suppress(ValueError), opened(path) as file:
+            before = tomlkit.parse(decode(file.read()).text)
+            document.update({name: before[name] for name in _ABOUT_THE_SIMULATOR if name in before})
+    write_whole(path, tomlkit.dumps(document).encode())
 
 
 def _checked(study: Mapping[str, Any], folder: Path) -> Space:

@@ -71,6 +71,7 @@ class Recipe(Choice):
     """The options of a kind of model."""
 
     kind: ClassVar[str] = "model"
+    is_implied: ClassVar[bool] = True
 
     @classmethod
     def variants(cls) -> Mapping[str, Any]:

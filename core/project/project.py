@@ -19,7 +19,7 @@ from surrolab.core.runs.table import Table
 
 Rows = dict[int, Step | None]  # steps as they are to be; None for one that is to be absent
 
-_OPTIONAL_ROLES = ("test", "study", "validation")
+_OPTIONAL_ROLES = ("test", "study", "validation", "existing", "candidates")
 
 
 @dataclass(frozen=True)
@@ -205,8 +205,8 @@ class Project(Graph):
 
     def delete(self, id: int) -> None:
         """With all that cannot do without it."""
-        if [step.id for step in self.steps.values() if step.kind == "table"] == [id]:
-            raise InputError("A project needs a table, and this is its last.")
+        if [step.id for step in self.steps.values() if step.kind in ("table", "inputs")] == [id]:
+            raise InputError("A project needs a table or inputs, and this is its last.")
         self.restore({id: None})
 
     @contextmanager

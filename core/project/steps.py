@@ -12,9 +12,12 @@ from surrolab.core.analysis.extremes import suspect_table
 from surrolab.core.analysis.parameters import ParameterOptions, parameter_table
 from surrolab.core.analysis.prediction import PredictionOptions, predict_table
 from surrolab.core.analysis.sensitivity import of_surrogate
+from surrolab.core.design.plan import Plan
+from surrolab.core.design.planning import DesignOptions, make_plan
 from surrolab.core.errors import InputError
 from surrolab.core.extension import Index
 from surrolab.core.handle import Handle
+from surrolab.core.inputs.draft import Draft
 from surrolab.core.inputs.space import Space
 from surrolab.core.model.comparison.scores import Comparison
 from surrolab.core.model.comparison.trial import ComparisonOptions, compare, labelled
@@ -62,6 +65,28 @@ class TableStep(Imported, Edits):
 class StudyStep(Imported):
     kind: ClassVar[str] = "study"
     result_type: ClassVar[type] = Space
+
+
+class InputsStep(StepOptions, Draft):
+    kind: ClassVar[str] = "inputs"
+    result_type: ClassVar[type] = Space
+
+    def run(self, handle: Handle) -> Space:
+        return self.space()
+
+
+class DesignStep(StepOptions, DesignOptions):
+    kind: ClassVar[str] = "design"
+    result_type: ClassVar[type] = Plan
+
+    def run(
+        self,
+        handle: Handle,
+        inputs: Space,
+        existing: Table | None = None,
+        candidates: Table | None = None,
+    ) -> Plan:
+        return make_plan(self, inputs, existing, candidates, handle)
 
 
 class Roles(NamedTuple):
@@ -132,7 +157,7 @@ class FitStep(StepOptions):
         else:
             inputs, notices = likely_inputs(table, outputs)
         if study:
-            with_levels = (name for name, each in study.inputs.items() if each.levels)
+            with_levels = (name for name, each in study.inputs.items() if each.is_categorical)
             categorical += filter(None, (columns.match(name, names) for name in with_levels))
         for name, sources in table.sources.items():
             if name in inputs and (leaked := [each for each in sources if each in outputs]):
@@ -256,6 +281,8 @@ KINDS: Mapping[str, Any] = {
     for step in (
         TableStep,
         StudyStep,
+        InputsStep,
+        DesignStep,
         FitStep,
         ValidationStep,
         ParametersStep,

@@ -61,8 +61,8 @@ class Step:
 
     @property
     def parent(self) -> int | None:
-        """The model of an analysis, or the table of a model."""
-        return self.reads.get("model") or self.reads.get("table")
+        """The model of an analysis, the table of a model, or the inputs of a design."""
+        return self.reads.get("model") or self.reads.get("table") or self.reads.get("inputs")
 
     @cached_property
     def digest(self) -> str:

@@ -72,13 +72,23 @@ def typed_value(text: str, column: pd.Series) -> float | str:
     """What a user means by typing this in a cell of this column."""
     if columns.is_categorical(column):
         return np.nan if cells.is_no_level(text) else text.strip()
+    return _typed(text, f", and the column '{column.name}' holds numbers")
+
+
+def typed_number(text: str) -> float:
+    if not np.isfinite(value := _typed(text, "")):
+        raise InputError(f"'{text}' is not a finite number.")
+    return value
+
+
+def _typed(text: str, context: str) -> float:
     if len(cells.marks(text)) == 2 and "," in text:
         raise InputError(
             f"'{text}' may have a decimal comma or a thousands separator: use a point."
         )
     value = cells.value(text, cells.marks(text)[:1] or ".")
     if not isinstance(value, float):
-        raise InputError(f"'{text}' is not a number, and the column '{column.name}' holds numbers.")
+        raise InputError(f"'{text}' is not a number{context}.")
     return value
 
 

@@ -4,6 +4,7 @@ import io
 import math
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -62,19 +63,31 @@ def _to_xlsx(table: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
+def check_table_target(path: str | os.PathLike[str], sources: Iterable[str] = ()) -> None:
+    """Refuse, before any long work, a name that cannot be written or is that of a source."""
+    file = Path(path).resolve()
+    if (suffix := file.suffix.lower()) in (".surrolab", ".toml", ".xls", ".ods", ".npy"):
+        raise InputError(f"Tables are written as CSV or xlsx: the name cannot end in {suffix}.")
+    if not file.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
+    if any(file == Path(each).resolve() for each in sources):
+        raise InputError(f"Writing {path} would replace a file that is read. Choose another name.")
+
+
 def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write a table as xlsx if the name ends so, and else as CSV."""
+    check_table_target(path)
+    if (suffix := Path(path).suffix.lower()) == ".xlsx":
+        write_whole(path, _to_xlsx(table))
+        return
+    text = to_csv(table, "\t" if suffix == ".tsv" else ",")
+    # Without the byte-order mark Excel misreads accents; with it, scripts misread a name.
+    write_whole(path, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+
+
+def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
+    """A file is replaced in one move, so that a full disk leaves the old one whole."""
     file = Path(path).resolve()
-    match suffix := file.suffix.lower():
-        case ".xlsx":
-            content = _to_xlsx(table)
-        case ".surrolab" | ".toml" | ".xls" | ".ods" | ".npy":
-            raise InputError(f"Tables are written as CSV or xlsx: the name cannot end in {suffix}.")
-        case _:
-            text = to_csv(table, "\t" if suffix == ".tsv" else ",")
-            # Without the byte-order mark Excel misreads accents; with it, scripts misread a name.
-            content = text.encode("utf-8" if text.isascii() else "utf-8-sig")
-    # A file is replaced in one move, so that a full disk leaves the old one whole.
     partial = file.with_name(f"{file.name}.partial") if file.is_file() else file
     try:
         partial.write_bytes(content)

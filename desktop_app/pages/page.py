@@ -1,7 +1,7 @@
 """What all pages share: the answer first, then the evidence, then the next step."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
@@ -133,6 +133,7 @@ class Page(QWidget):
 class StudyPage(Page):
     stage: ClassVar[str]
     kinds: ClassVar[tuple[str, ...]]  # the steps that it shows
+    needs_runs: ClassVar[bool] = True
 
     def __init__(self, study: Study, panel: Panel, views: Mapping[str, QWidget]) -> None:
         super().__init__(panel, views)
@@ -148,6 +149,18 @@ class StudyPage(Page):
 
     def state(self) -> str:
         return self.state_in(self.study)
+
+    def takes(self, pasted: str) -> bool:
+        """Whether it has put some pasted text into its own cells."""
+        return False
+
+    def wanted_table(self) -> tuple[str, str] | None:
+        """The step and the role that a table dropped here is for, if it is not new runs."""
+        return None
+
+    def receive(self, kind: str, role: str, source: str, content: Any) -> None:
+        """What was read from a file for one of its steps."""
+        self.study.attach(kind, role, source, content)
 
     def complete(self, kind: str) -> None:
         """Compute a step that the user has come to see, if a command left it undone."""

@@ -38,6 +38,9 @@ class PredictionPage(StudyPage):
             lambda now: self.plot.highlight(now.row())
         )
 
+    def wanted_table(self) -> tuple[str, str]:
+        return "prediction", "cases"
+
     def _predict(self) -> None:
         if not self.study.source("prediction", "cases"):
             self.cases.choose.click()

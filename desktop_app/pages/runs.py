@@ -75,6 +75,9 @@ class RunsPage(StudyPage):
         self.export.clicked.connect(self._export)
         self.inspector.failed.connect(study.worker.failed)
 
+    def takes(self, pasted: str) -> bool:
+        return self.table.takes(pasted)
+
     def _on_roles(self, roles: Roles) -> None:
         self.study.edit("model", self.study.options("model").with_roles(roles), "change the roles")
 

@@ -33,7 +33,12 @@ class SensitivityPage(StudyPage):
         }
         super().__init__(study, Panel("Options", "Analyse"), views)
         self.laws = FileField(
-            study, "sensitivity", "study", "As in the runs…", "A study file with bounds and levels"
+            study,
+            "sensitivity",
+            "study",
+            "As in the runs…",
+            "A study file with bounds and levels",
+            own="inputs",
         )
         self.panel.add_file("Laws", self.laws)
         self.panel.add_step(study, "sensitivity")

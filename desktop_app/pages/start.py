@@ -23,6 +23,7 @@ from surrolab.resources import ICON, PLUME
 
 class StartPage(QWidget):
     browse_requested = Signal()
+    plan_requested = Signal()
     example_requested = Signal()
     file_requested = Signal(Path)
 
@@ -50,6 +51,8 @@ class StartPage(QWidget):
             column(*(row(None, part, None) for part in invitation), margin=36, spacing=12)
         )
 
+        self.plan = button("Describe the inputs, and get a design", "link")
+        self.plan.clicked.connect(self.plan_requested)
         self.example = button(PLUME.title, "link")
         self.example.clicked.connect(self.example_requested)
         self.recent = named(QListWidget(), "Recent projects")
@@ -67,6 +70,15 @@ class StartPage(QWidget):
             column(
                 column(row(icon, label("surrolab", "brand"), None, spacing=12), promise),
                 drop,
+                column(
+                    label("NO RUNS YET?", "section"),
+                    self.plan,
+                    label(
+                        "The few runs that are worth making. A study file can be dropped too.",
+                        "quiet",
+                    ),
+                    spacing=2,
+                ),
                 column(
                     label("EXAMPLE", "section"),
                     self.example,

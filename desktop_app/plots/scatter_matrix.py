@@ -11,6 +11,7 @@ from surrolab.desktop_app.plots.linked import LINE, LinkedPlot, across, nearest,
 
 class ScatterMatrix(LinkedPlot):
     most_columns, most_runs = 6, 700
+    sizes = 3.5, 3.5  # of the other points, and of the selected ones
 
     def __init__(self) -> None:
         super().__init__("Scatter matrix", "Drag a rectangle to select the runs in it.")
@@ -35,9 +36,11 @@ class ScatterMatrix(LinkedPlot):
                 painter.setPen(theme.colour(theme.Role.Mid))
                 painter.drawRect(self.box(row, column).adjusted(-4, -4, 4, 4))
                 x, y = self._pixels(row, column)
-                for which, ink in self._layers():
+                for (which, ink), size in zip(self._layers(), self.sizes, strict=True):
                     if (shown := which & np.isfinite(x + y)).any():
-                        painter.setPen(QPen(theme.faded(ink, 0.75), 3.5, c=Qt.PenCapStyle.RoundCap))
+                        painter.setPen(
+                            QPen(theme.faded(ink, 0.75), size, c=Qt.PenCapStyle.RoundCap)
+                        )
                         painter.drawPointsNp(x[shown], y[shown])  # type: ignore[arg-type]
 
     def _panel(self, point: QPointF) -> tuple[int, int] | None:

@@ -9,7 +9,8 @@ _TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods *.npy"
 TABLES = f"Tables ({_TABLES});;All files (*)"
 STUDIES = "Study files (*.toml)"
 PROJECTS = "Projects (*.surrolab)"
-ANYTHING = f"Tables and projects ({_TABLES} *.surrolab);;All files (*)"
+INPUTS = f"Study files and tables (*.toml {_TABLES});;All files (*)"
+ANYTHING = f"Tables, study files and projects ({_TABLES} *.toml *.surrolab);;All files (*)"
 WRITTEN = "CSV table (*.csv);;Excel workbook (*.xlsx)"
 
 

@@ -123,8 +123,7 @@ class Form(QObject):
             for name, variant in declared.variants.items()
         }
         field = _Field(declared, editor, problem, layout, variants)
-        if not variants:
-            field.show(declared.default)
+        field.show(declared.type.choose(declared.default) if variants else declared.default)
         return field
 
     def commit(self, what: str = "options") -> QWidget | None:
@@ -175,7 +174,8 @@ class StepForm(QObject):
 
     def __init__(self, form: Form, study: Study, kind: str) -> None:
         super().__init__(form)
-        self._form, self._study, self._kind, self._model = form, study, kind, study.id("model")
+        self._form, self._study, self._kind = form, study, kind
+        self._owner = self._shown_owner()
         form.edited.connect(self._on_edited)
         study.changed.connect(self._on_changed)
 
@@ -183,15 +183,18 @@ class StepForm(QObject):
         self._study.edit(self._kind, options, f"change {what.lower()}")
 
     def _on_changed(self) -> None:
-        before, self._model = self._model, self._study.id("model")
-        self._form.show(self._study.options(self._kind), afresh=before != self._model)
+        before, self._owner = self._owner, self._shown_owner()
+        self._form.show(self._study.options(self._kind), afresh=before != self._owner)
+
+    def _shown_owner(self) -> int | None:
+        return self._study.id("design" if self._kind == "design" else "model")
 
 
 def _editor(declared: Declared) -> Editor:
     if declared.type is bool:
         return QCheckBox(declared.label.replace("&", "&&"))
     if not declared.choices:
-        return QLineEdit(placeholderText="automatic" if declared.default is None else "")
+        return QLineEdit(placeholderText=declared.unset * (declared.default is None))
     box = combo(declared.label)
     box.addItems(declared.choices)
     for at, variant in enumerate(declared.variants.values()):

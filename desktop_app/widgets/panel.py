@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QMenu, QWidget
 
 from surrolab.core.options import Options
 from surrolab.desktop_app.study import Study
@@ -20,6 +20,8 @@ from surrolab.desktop_app.widgets.basics import (
     tool_button,
 )
 from surrolab.desktop_app.widgets.form import Form, StepForm
+
+_OWN = {"table": "The runs of this project", "inputs": "As on the Inputs page"}
 
 
 class Panel(QWidget):
@@ -79,6 +81,7 @@ class Panel(QWidget):
 
     def add_file(self, caption: str, field: "FileField") -> None:
         self._usual.addRow(caption, field)
+        self._order_for_tab()
 
     def commit(self) -> bool:
         """Keep what is being typed. If it is wrong, show where, and answer False."""
@@ -94,7 +97,10 @@ class Panel(QWidget):
 class FileField(QWidget):
     """The table or study file that a step reads."""
 
-    def __init__(self, study: Study, kind: str, role: str, absent: str, help: str) -> None:
+    def __init__(
+        self, study: Study, kind: str, role: str, absent: str, help: str, own: str = ""
+    ) -> None:
+        """`own` is the kind of the project's own step that can be read in place of a file."""
         super().__init__(toolTip=tip(help))
         self._study, self._step, self._absent, self._help = study, (kind, role), absent, help
         self.choose = button("")
@@ -102,6 +108,9 @@ class FileField(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFocusProxy(self.choose)
         self.choose.clicked.connect(self._choose)
+        self._own, self.menu = own, QMenu(self)
+        self.menu.addAction(_OWN.get(own, ""), self._use_own)
+        self.menu.addAction("A file…", self._choose)
         self.remove = tool_button("✕", "Stop using this file")
         self.remove.clicked.connect(lambda: study.detach(kind, role))
         self.setLayout(row(self.choose, self.remove, spacing=2))
@@ -113,7 +122,12 @@ class FileField(QWidget):
         if path := files.ask_to_open(self, self._help, filters):
             self._study.file_wanted.emit(*self._step, path)
 
+    def _use_own(self) -> None:
+        if step := self._study.id(self._own):
+            self._study.attach(*self._step, self._study.name(self._own), step)
+
     def _refresh(self) -> None:
+        self.choose.setMenu(self.menu if self._own and self._study.id(self._own) else None)  # type: ignore[arg-type]
         source = self._study.source(*self._step)
         shown = self.fontMetrics().elidedText(source, Qt.TextElideMode.ElideMiddle, 140)
         self.choose.setText(shown.replace("&", "&&") or self._absent)

@@ -1,4 +1,4 @@
-"""What the project holds: its tables, their models, and the analyses of each."""
+"""What the project holds: inputs and their designs, tables, their models and analyses."""
 
 from collections.abc import Callable
 from typing import Any
@@ -88,7 +88,7 @@ class ProjectTree(QTreeWidget):
                 item.setFont(0, font)
                 item.setText(0, name)
                 item.setText(1, "↻" * is_stale)
-                item.setToolTip(0, tip(f"{name}: a {steps[id].kind}{', out of date' * is_stale}"))
+                item.setToolTip(0, tip(f"{name} ({steps[id].kind}{', out of date' * is_stale})"))
         self._listed = listed
 
     def _open(self, item: QTreeWidgetItem) -> None:

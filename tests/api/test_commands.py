@@ -10,7 +10,7 @@ import pytest
 
 import surrolab as sl
 
-from support import INPUTS, KERNELS, OUTPUTS, TRENDS, mixed_runs
+from support import CRITERIA, INPUTS, KERNELS, OUTPUTS, TRENDS, mixed_runs
 
 FIT = ("fit", "runs.csv", "--outputs", "head,flow")
 STUDY = """
@@ -182,8 +182,13 @@ def test_bad_input_gets_one_message_and_harms_nothing(surrolab, runs, command, m
 
 def test_plugins(surrolab):
     listed = records(surrolab("plugins", "--json"))
-    assert listed["name"].to_list() == [*KERNELS, *TRENDS, "sobol"]
-    assert listed["kind"].value_counts().to_dict() == {"kernel": 7, "basis": 4, "index": 1}
+    assert listed["name"].to_list() == [*KERNELS, *TRENDS, *CRITERIA, "sobol"]
+    assert listed["kind"].value_counts().to_dict() == {
+        "kernel": 7,
+        "basis": 6,
+        "criterion": 5,
+        "index": 1,
+    }
     assert set(listed["provider"]) == {"surrolab"}
 
 

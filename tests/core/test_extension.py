@@ -17,7 +17,18 @@ from surrolab.core.extension.hooks import Hooks
 from surrolab.core.options import Several
 from surrolab.testing import check_plugin
 
-from support import CAUCHY, INPUTS, KERNELS, TRENDS, f, lattice, mixed_runs, new_points, q2
+from support import (
+    CAUCHY,
+    CRITERIA,
+    INPUTS,
+    KERNELS,
+    TRENDS,
+    f,
+    lattice,
+    mixed_runs,
+    new_points,
+    q2,
+)
 
 FIT = ("fit", "runs.csv", "--outputs", "head", "--inputs", ",".join(INPUTS))
 FORMULA = "return (1 + s * s) ** -self.tail"
@@ -130,6 +141,7 @@ def test_a_faulty_plugin_is_named_and_the_rest_works(add_plugin, surrolab, old, 
         *KERNELS,
         "sound",
         *TRENDS,
+        *CRITERIA,
         "sobol",
     ]
 
@@ -202,7 +214,7 @@ def test_the_public_checks_explain_a_fault(plugin, message):
 
 def test_the_built_in_plugins_pass_them():
     plugins = [plugin for kind in KINDS for plugin in kind.variants().values()]
-    assert [check_plugin(each) for each in plugins] == [None] * 12
+    assert [check_plugin(each) for each in plugins] == [None] * 19
 
 
 def test_every_hook_is_documented_and_called(add_plugin):
@@ -213,7 +225,7 @@ def test_every_hook_is_documented_and_called(add_plugin):
     add_plugin(
         "trace.py", source.replace("correlation(self, s)", "loss(self, design, candidates, s=1)")
     )
-    assert list(sl.Criterion.variants()) == ["cauchy"]
+    assert list(sl.Criterion.variants()) == [*CRITERIA, "cauchy"]
 
 
 def test_options_of_other_types_get_flags(add_plugin, surrolab, runs):

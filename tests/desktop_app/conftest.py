@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPointF, Qt, QTimer, Q
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QWidget
 
+from surrolab.core.project.graph import LISTED
 from surrolab.desktop_app.widgets.roles import OUTPUT
 from surrolab.desktop_app.window import MainWindow
 from surrolab.desktop_app.worker import Worker
@@ -33,8 +34,9 @@ class User:
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
-    def __getattr__(self, page):
-        return getattr(self.window.workbench, page)
+    def __getattr__(self, name):
+        kind, workbench = {"runs": "table"}.get(name, name), self.window.workbench
+        return workbench.page_of(kind) if kind in LISTED else getattr(workbench, name)
 
     @property
     def importing(self):
@@ -46,13 +48,15 @@ class User:
         loop.exec()
 
     def wait(self, until=None):
+        def is_idle():  # twice over, since a page that redraws may start more work
+            if any(each.is_busy for each in self.window.findChildren(Worker)):
+                return False
+            self.pause()
+            return not any(each.is_busy for each in self.window.findChildren(Worker))
+
         for _ in range(12_000):
             self.pause()
-            if (
-                until()
-                if until
-                else not any(each.is_busy for each in self.window.findChildren(Worker))
-            ):
+            if (until or is_idle)():
                 self.pause()
                 return
         pytest.fail("It never happened.")

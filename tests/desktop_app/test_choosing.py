@@ -72,7 +72,7 @@ def test_the_model_predicts_while_its_validation_fills_in(fitted, hold, table):
     assert user.study.running == "validation"
     gate.set()
     user.wait()
-    assert user.marks == "✓✓ ✓✓"
+    assert user.marks == "  ✓✓ ✓✓"
 
 
 def test_suspicious_runs_are_down_weighted_at_a_click(user, tmp_path):
@@ -92,7 +92,7 @@ def test_suspicious_runs_are_down_weighted_at_a_click(user, tmp_path):
     assert user.field(user.model, "robust").isChecked()
     user.press("Ctrl+Z")
     assert not user.study.result("model").recipe.robust
-    assert user.marks == "✓✓ ✓ "
+    assert user.marks == "  ✓✓ ✓ "
 
 
 def test_models_are_compared_as_in_python(fitted):

@@ -79,7 +79,7 @@ def test_an_edit_during_the_fit_leaves_its_result_out_of_date(fitting, gate):
 def test_an_edit_keeps_the_results_and_can_be_undone(fitted):
     user = fitted
     user.type(user.model, "trend", "quadratic")
-    assert user.marks == "✓↻ ↻ "
+    assert user.marks == "  ✓↻ ↻ "
     assert user.model.overview.isVisible()
     user.press("Ctrl+Z")
     assert user.field(user.model, "trend").currentText() == "constant"
@@ -200,7 +200,7 @@ def test_a_file_that_arrives_during_a_fit_waits_its_turn(fitting, gate, table):
     user.wait(lambda: user.study.source("prediction", "cases"))
     gate.set()
     user.wait()
-    assert user.marks == "✓✓ ✓✓"
+    assert user.marks == "  ✓✓ ✓✓"
 
 
 def test_cases_that_do_not_suit_leave_the_last_predictions(fitted, table):

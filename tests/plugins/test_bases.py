@@ -17,6 +17,29 @@ def test_every_term_has_a_name(name):
     assert basis.terms(lattice(7, 3)).shape == (7, len(set(basis.names(["a", "b", "c"]))))
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"degree": 3}, "a b a^2 a*b b^2 a^3 a^2*b a*b^2 b^3"),
+        ({"degree": 3, "products": 1}, "a b a^2 b^2 a^3 b^3"),
+        ({"degree": 4, "powers": 2}, "a b a^2 a*b b^2 a^2*b a*b^2 a^2*b^2"),
+    ],
+)
+def test_the_terms_of_a_polynomial(options, expected):
+    basis, x = sl.Basis.choose({"name": "polynomial", **options}), lattice(5, 2)
+    assert basis.names(["a", "b"]) == expected.split()
+    assert basis.count(7) == len(basis.names(list("abcdefg")))
+
+    def by_name(values):
+        frame = pd.DataFrame(values, columns=["a", "b"])
+        terms = (frame.eval(each.replace("^", "**")) for each in expected.split())
+        return np.column_stack([np.ones(5), *terms])
+
+    low, span = np.array([3, -2]), np.array([5, 0.5])
+    assert basis.terms(x) == pytest.approx(by_name(x)[:, 1:])
+    assert by_name(low + span * x) @ basis.in_user_units(low, span) == pytest.approx(by_name(x))
+
+
 def test_coefficients_are_in_the_users_units():
     x = pd.DataFrame(lattice(30, 2) * [1000, 0.01] + [500, -3], columns=["a", "b"])
     y = 4 + 0.002 * x.a - 300 * x.b + 1e-6 * x.a**2 + 0.05 * x.a * x.b + 70 * x.b**2

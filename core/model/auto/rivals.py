@@ -37,7 +37,11 @@ class Rivals:
             yield other
         kinds.sort(key=lambda each: each.aic)
         yield from self._all(
-            [partial(self._with_trend, kinds[0], name) for name in Basis.variants()]
+            [
+                partial(self._with_trend, kinds[0], name)
+                for name, basis in Basis.variants().items()
+                if basis.is_tried
+            ]
         )
 
         # The likeliest transforms do not always predict best, least of all beyond the runs.

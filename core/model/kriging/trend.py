@@ -4,16 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import scipy.linalg
 
 from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers
 from surrolab.core.errors import InputError
 from surrolab.core.extension import Basis
 from surrolab.core.model.kriging.points import Domain, Points, Subset
+from surrolab.core.numerics import rank
 from surrolab.core.options import Chosen
 
-_DEPENDENT = 1e-7  # a term this close to the span of the others adds only rounding error
 _MOST_TERMS = 5000
 
 
@@ -30,7 +29,7 @@ class Trend:
             reads = replace(reads, categorical=reads.categorical[:0])
         counts = tuple(domain.level_counts[column] for column in reads.categorical)
         trend = cls(basis, reads, counts, np.zeros(1, dtype=np.intp))
-        terms = len(trend.all_names(domain))
+        terms = 1 + basis.count(len(reads.numeric)) + sum(count - 1 for count in counts)
         if terms > _MOST_TERMS:
             raise InputError(
                 f"The {basis.name} trend has {terms:,} terms, and at most {_MOST_TERMS:,} can be "
@@ -82,10 +81,4 @@ class Trend:
 
 
 def _independent(terms: Array) -> Integers:
-    """The first column, which is constant, and those that pivoted QR finds to add to it."""
-    if terms.shape[1] == 1:
-        return np.zeros(1, dtype=np.intp)
-    others = terms[:, 1:] - terms[:, 1:].mean(axis=0)
-    triangle, order = scipy.linalg.qr(others, mode="r", pivoting=True)
-    rank = np.count_nonzero(np.abs(triangle.diagonal()) > _DEPENDENT * np.sqrt(len(terms)))
-    return np.append(0, 1 + np.sort(order[:rank]))
+    return np.zeros(1, np.intp) if terms.shape[1] == 1 else rank.independent(rank.triangle(terms))

@@ -86,7 +86,7 @@ def test_it_says_what_it_chose():
     assert tried["weight"].sum() == pytest.approx(1)
     assert tried["inputs"][0] == 3
     assert set(tried["kernel"]) == set(sl.Kernel.variants())
-    assert set(tried["trend"]) == set(sl.Basis.variants())
+    assert set(tried["trend"]) == {"constant", "linear", "quadratic", "fourier"}
 
 
 @pytest.mark.parametrize("sign", [1, -1])

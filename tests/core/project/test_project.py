@@ -181,6 +181,7 @@ def test_a_file_of_version_1_opens_whole(path):
         assert {step.kind for step in project.steps.values()} == set(KINDS)
         assert {project.status(id) for id in project.steps} == {"fresh"}
         stored = {step.kind: project.result(id) for id, step in reversed(project.steps.items())}
+        added = project.result(project.latest("design").id)
     table = stored["table"]
     assert (table.frame["depth"][1], table.excluded, list(table.formulas)) == (25, (2,), ["load"])
     assert stored["validation"].scores()["q2"][0] > 0.9
@@ -191,6 +192,9 @@ def test_a_file_of_version_1_opens_whole(path):
     assert high["flow"].to_numpy() == pytest.approx(then["flow_high"], abs=1e-6)
     assert then["head"].to_numpy() == pytest.approx(NEW["head"], abs=0.5)
     assert stored["comparison"].scores["standing"].to_list()[:2] == ["worse", "best"]
+    assert stored["inputs"].inputs["depth"].sd == 5
+    assert stored["design"].runs.frame["depth"].min() > 20
+    assert (added.made.frame.shape, added.appraisal.rank) == ((39, 3), 12)
 
 
 def test_a_file_of_version_1_holds_every_kind_of_model(path):

@@ -1,0 +1,120 @@
+"""The choice of rows of a model matrix: what can be chosen, and how to add or drop one."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from surrolab.core import wording
+from surrolab.core.arrays import Array, Integers, Mask
+from surrolab.core.design.swaps import Survey
+from surrolab.core.errors import InputError
+from surrolab.core.extension import Criterion
+from surrolab.core.handle import Handle
+from surrolab.core.numerics import rank
+from surrolab.core.numerics.information import squared_lengths, whitener
+
+_RIDGE = 1e-7  # that stands for X'X before it has full rank
+
+
+@dataclass(frozen=True)
+class Problem:
+    candidates: Array  # a model matrix of full rank
+    white: Array  # with its columns made orthogonal, and of mean square 1
+    whiten: Array  # which does that
+    held: Array  # rows that are in every design
+    free: int  # the first so many candidates can be chosen
+    criterion: Criterion
+    repeats: bool
+
+    @cached_property
+    def _single(self) -> Array:
+        return self.white.astype(np.float32)
+
+    @cached_property
+    def _white_held(self) -> Array:
+        return self.held @ self.whiten
+
+    @cached_property
+    def least(self) -> int:
+        """The fewest runs that determine every term."""
+        return len(self.whiten) - rank.of(self._white_held)
+
+    def check(self, runs: int) -> None:
+        if runs > self.free and not (self.repeats and self.free):
+            raise InputError(
+                f"{wording.count(runs, 'run')} cannot be chosen among "
+                f"{wording.count(self.free, 'distinct candidate')}. Ask for fewer runs or more "
+                "candidates, or allow repeats if the simulator is noisy."
+            )
+        if 0 < runs < self.least:
+            more = "more " * (self.free < len(self.candidates))
+            raise InputError(
+                f"{wording.count(runs, f'{more}run')} cannot determine {len(self.whiten):,} terms. "
+                f"Ask for at least {self.least:,}, or choose fewer terms"
+                f"{', or the criterion bayesian-D' * (self.criterion.name != 'bayesian-D')}."
+            )
+
+    def notices(self, rows: Integers) -> list[str]:
+        repeated = len(rows) - len(np.unique(rows))
+        return [
+            f"The design has {wording.count(repeated, 'repeat')}, as intended: with a noisy "
+            "simulator, the most telling points are worth several runs."
+        ] * bool(repeated)
+
+    def design(self, rows: Integers) -> Array:
+        return np.vstack([self.held, self.candidates[rows]])
+
+    def white_design(self, rows: Integers) -> Array:
+        return np.vstack([self._white_held, self.white[rows]])
+
+    def loss(self, rows: Integers) -> float:
+        return self.criterion.loss(self.design(rows), self.candidates)
+
+    def survey(self, rows: Integers, *, guided: bool = True) -> Survey:
+        whiten = whitener(self.white_design(rows))
+        guide = self.criterion.guide(self.design(rows), self.candidates) if guided else None
+        if guide is not None:
+            guide = guide @ (self.whiten @ whiten)
+            guide = (guide.T @ guide / squared_lengths(guide).sum()).astype(np.float32)
+        return Survey(self._single @ whiten.astype(np.float32), rows, self._is_open(rows), guide)
+
+    def _is_open(self, rows: Integers) -> Mask:
+        is_open = np.arange(len(self.candidates)) < self.free
+        is_open[rows] = self.repeats
+        return is_open
+
+    def grown(
+        self, rows: Integers, size: int, handle: Handle, favour: Array | float = 1.0
+    ) -> Integers:
+        """With more rows: each time, the one that is predicted worst, times its `favour`."""
+        start = np.vstack([self.white_design(rows), np.eye(len(self.whiten)) * math.sqrt(_RIDGE)])
+        whiten = whitener(start)
+        inverse, variances = whiten @ whiten.T, squared_lengths(self.white @ whiten)
+        variances[~self._is_open(rows)] = -np.inf
+        grown = list(rows)
+        while len(grown) < size:
+            handle.check()
+            grown.append(best := int((variances * favour).argmax()))
+            if not self.repeats:
+                variances[best] = -np.inf
+            step = inverse @ self.white[best]
+            step /= math.sqrt(1 + step @ self.white[best])
+            variances -= (self.white @ step) ** 2
+            inverse -= step[:, None] * step
+        return np.array(grown, dtype=np.intp)
+
+    def shrunk(self, rows: Integers, size: int, handle: Handle) -> Integers:
+        """With fewer rows: each time, without the one that the others predict best."""
+        runs = self.white[rows]
+        whiten = whitener(self.white_design(rows))
+        inverse, variances = whiten @ whiten.T, squared_lengths(runs @ whiten)
+        for _ in range(len(rows) - size):
+            handle.check()
+            least = int(variances.argmin())
+            step = inverse @ runs[least] / math.sqrt(1 - variances[least])
+            variances += (runs @ step) ** 2
+            variances[least] = np.inf
+            inverse += step[:, None] * step
+        return rows[np.isfinite(variances)]

@@ -1,0 +1,83 @@
+"""A user's own rows, held against a study; and the study that a table suggests."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from surrolab.core import wording
+from surrolab.core.arrays import Array, Integers, Mask
+from surrolab.core.errors import InputError
+from surrolab.core.inputs import sampling
+from surrolab.core.inputs.space import Space
+from surrolab.core.inputs.study_file import as_space
+from surrolab.core.runs import columns
+from surrolab.core.runs.roles import likely_inputs
+from surrolab.core.runs.table import Table
+
+_SUM_ROUNDING = 0.0101  # of shares that were written with few digits
+_ROUNDING = 1e-5  # of a value, as a share of its size
+
+
+class Given(NamedTuple):
+    x: Array  # the rows that are complete
+    rows: Integers  # where they are in the table
+    obeys: Mask
+    notices: list[str]
+
+
+def held_against(space: Space, table: Table, what: str) -> Given:
+    """A fixed or derived input needs no column. `what` names the table in messages."""
+    frame, x = table.frame, np.zeros((len(table.frame), len(space.inputs)))
+    found = columns.pair(list(space.inputs), table.names)
+    try:
+        for at, ((name, each), column) in enumerate(zip(space.inputs.items(), found, strict=True)):
+            if name in space.varied or (column and not each.formula):
+                [column] = columns.find([name], table.names)
+                known = columns.Input(column, each.labels)
+                x[:, at] = columns.encode(
+                    frame[column].where(table.included), known, "the study has"
+                )
+            elif each.is_fixed and not each.levels:
+                x[:, at] = each.bounds[0]
+    except InputError as error:
+        raise InputError(f"In {what}: {error}") from None
+    is_whole = np.isfinite(x).all(axis=1)
+    gaps, rows = np.flatnonzero(table.included & ~is_whole), np.flatnonzero(is_whole)
+    if not len(rows):
+        raise InputError(f"No row of {what} has a value for every input.")
+    x = x[rows]
+    notices = [f"Left out of {what}, for a missing input: {wording.rows(gaps)}."] * bool(len(gaps))
+    return Given(x, rows, sampling.is_feasible(space, x) & _is_inside(space, x), notices)
+
+
+def _is_inside(space: Space, x: Array) -> Mask:
+    is_inside = np.ones(len(x), dtype=bool)
+    for column, each in zip(x.T, space.inputs.values(), strict=True):
+        low, high = each.bounds
+        is_inside &= np.isclose(column, column.clip(low, high), rtol=_ROUNDING, atol=0)
+        is_inside &= each.law != "integer" or column % 1 == 0
+    for members in space.mixtures:
+        is_inside &= np.abs(x[:, space.positions(members)].sum(axis=1) - 1) <= _SUM_ROUNDING
+    return is_inside
+
+
+def suggested_by(
+    table: Table, names: list[str] | None = None, categorical: Collection[str] = ()
+) -> tuple[Space, list[str]]:
+    """Independent inputs that take the values of the columns, and notices."""
+    names, notices = (names, []) if names else likely_inputs(table, ())
+    kept = table.kept
+    inputs = {name: _like(kept[name], categorical=name in categorical) for name in names}
+    return as_space({"inputs": inputs}), notices
+
+
+def _like(column: pd.Series, *, categorical: bool) -> dict[str, Any]:
+    known, values = columns.as_input(column, str(column.name), categorical=categorical)
+    if not np.isfinite(values).any():
+        raise InputError(f"Column '{column.name}' is empty.")
+    unit = {"unit": column.attrs.get("units", {}).get(column.name, "")}
+    if known.levels:
+        return unit | {"levels": known.levels}
+    return unit | {"values": values[np.isfinite(values)].tolist()}
