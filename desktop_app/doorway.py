@@ -3,6 +3,7 @@
 The engine is first imported here, in the worker's thread, so that the window shows at once.
 """
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -113,6 +114,8 @@ class Doorway:
         from surrolab.core.runs.reading import read
         from surrolab.core.runs.table import Table
 
+        if role == "results" and isinstance(source, str) and not re.search(r"[\t;]", source):
+            source = re.sub(r"(?<=\n)(?=\r?\n)", "NaN", source)  # the empty cell of a failed run
         assert self._window.workbench is not None
         study = self._window.workbench.study
         model = study.result("model") if study.status("model") == "fresh" else None

@@ -68,8 +68,8 @@ class Study(QObject):
             return step.id if (step := self.project.latest(kind, **reads)) else None
         if model := self.project.latest("model"):
             return model.reads["table"]
-        of_designs = {read for step in steps.values() for read in step.reads.values()}
-        tables = (id for id, step in steps.items() if step.kind == kind and id not in of_designs)
+        candidates = {step.reads.get("candidates") for step in steps.values()}
+        tables = (id for id, step in steps.items() if step.kind == kind and id not in candidates)
         return max(tables, default=None)
 
     @property
@@ -197,10 +197,10 @@ class Study(QObject):
         before = self.project.steps[step].reads
         every = before | reads
         self.project.edit(step, options, {role: read for role, read in every.items() if read})
-        self._discard(before[role] for role in reads.keys() & before.keys())
+        self._discard(before[role] for role in reads.keys() & before.keys() - {"existing"})
 
     def _discard(self, attachments: Iterable[int]) -> None:
-        """Those that nothing reads any more."""
+        """Those that nothing reads any more. A design's existing runs are never among them."""
         in_use = {read for step in self.project.steps.values() for read in step.reads.values()}
         for each in set(attachments) - in_use:
             if self.project.steps[each].kind != "inputs":  # which have a page of their own

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 
-_STAGES = {
+_STAGES = {  # as on the workbench, whose pages are too slow to import for a menu
     "Inputs": "inputs",
     "Design": "design",
     "Runs": "table",

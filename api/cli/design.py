@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from surrolab.cli import flags, tables, terminal
+from surrolab.core.design.optimal import Optimal
 from surrolab.core.design.plan import Plan
 from surrolab.core.design.planning import make_plan
 from surrolab.core.errors import InputError
@@ -46,6 +47,8 @@ def run(arguments: Namespace) -> None:
             raise InputError("--evaluate makes no runs. To add some, use --existing.")
         vars(arguments).update({"--runs": "0", "--method": "optimal"} | vars(arguments))
     [step] = flags.read_flags(arguments)
+    if arguments.list_terms and not isinstance(step.method, Optimal):
+        raise InputError("--list-terms only applies with --method optimal.")
     files = {"existing": arguments.existing or arguments.evaluate, "candidates": arguments.among}
     if arguments.output:
         check_table_target(arguments.output, [arguments.study, *filter(None, files.values())])
@@ -65,7 +68,7 @@ def run(arguments: Namespace) -> None:
         write_table(plan.runs.frame, arguments.output)
     if arguments.json:
         _print_json(plan)
-    elif arguments.output or arguments.save or plan.runs.frame.empty:
+    elif arguments.output or arguments.save or arguments.list_terms or plan.runs.frame.empty:
         _report(plan, step, with_terms=arguments.list_terms)
     else:
         terminal.notify([f"{plan.heading}. {plan.finding}"], prefix="")

@@ -39,7 +39,7 @@ class Search:
         if not runs or (runs == problem.free and not problem.repeats):
             return np.arange(runs)
         total, terms = problem.candidates.shape
-        affordable = max(_ROUND_WORK / (total * terms * (terms + runs)), 4)
+        affordable = max(_ROUND_WORK / (total * (terms + 100) * (terms + runs)), 4)
         wanted = np.clip(runs * total / 12_000, 8, 20)
         if problem.criterion.guide(np.eye(terms), problem.candidates) is not None:
             wanted *= 5  # a trace has many more local optima than the determinant
@@ -49,7 +49,7 @@ class Search:
             self._offer(rows)
             self._handle.advance()
         if problem.criterion.follows_guide:
-            self._polish()
+            self._polish(max(3 * rounds, 10))
         else:
             self._follow_guide(2 * rounds)
             self._try_swaps(effort)
@@ -58,7 +58,8 @@ class Search:
 
     def _offer(self, rows: Integers) -> bool:
         self._handle.check()
-        if is_better := (loss := self._problem.loss(rows)) < self._least or not len(self._best):
+        loss = self._problem.loss(rows)
+        if is_better := loss < self._least or not len(self._best):
             self._best, self._least = rows, loss
         self._watch(self._best)
         return is_better
@@ -78,17 +79,19 @@ class Search:
 
     def _walk(self, survey: Survey, steps: int) -> tuple[Integers, Integers]:
         """The best design on the way, and the last."""
-        places, entrants = survey.promising(_PLACES, _ENTRANTS)
+        places, entrants = survey.promising(_PLACES, _ENTRANTS, self._handle)
         best, last = survey.rows.copy(), survey.rows.copy()
         if len(entrants):
             best[places], last[places] = Walk(survey, places, entrants).take(steps, self._rng)
         return best, last
 
-    def _polish(self) -> None:
+    def _polish(self, most: int) -> None:
         """Single exchanges until they stall, then a double one, and so on."""
-        while True:
+        for _ in range(most):
             survey = self._problem.survey(self._best)
-            if not self._offer(self._walk(survey, _STEPS // 2)[0]):
+            if not self._offer(
+                self._walk(survey, max(_STEPS, min(len(self._best), _PLACES)) // 2)[0]
+            ):
                 places, entrants, merit = survey.best_pair()
                 if not (merit > _GAIN and self._offer(self._with(places, entrants))):
                     return
@@ -122,7 +125,7 @@ class Search:
     def _promising(self, rows: Integers, most: int) -> Iterator[Integers]:
         """Designs that are one swap away, the most favoured first."""
         survey = self._problem.survey(rows)
-        entrants = survey.promising(0, _ENTRANTS)[1]
+        entrants = survey.promising(0, _ENTRANTS, self._handle)[1]
         merits = survey.merits(entrants)
         for at in np.argsort(-merits, axis=None)[:most]:
             place, entrant = divmod(at, len(entrants))

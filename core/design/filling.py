@@ -1,6 +1,8 @@
 """Designs that fill the space of the inputs, and assume no model."""
 
 from abc import abstractmethod
+from contextlib import suppress
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -8,7 +10,7 @@ import numpy as np
 from surrolab.core import wording
 from surrolab.core.arrays import Array
 from surrolab.core.design import crowding, spreading
-from surrolab.core.design.grid import Grid
+from surrolab.core.design.grid import A_PART, Grid
 from surrolab.core.design.method import Brief, Method, Picks, grid_option
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
@@ -21,10 +23,13 @@ _RUNS_AN_INPUT = 10
 
 class Filling(Method):
     takes_candidates: ClassVar[bool] = True  # a table of the user's own
+    is_sample: ClassVar[bool] = True  # of the study's laws, with as many runs as are asked for
 
     def pick(self, brief: Brief, handle: Handle) -> Picks:
         if brief.own is not None and not self.takes_candidates:
             raise InputError(f"A {self.name} design sets its own points, and takes no candidates.")
+        if len(brief.made):  # an extension must not draw again what the first design drew
+            brief = replace(brief, rng=np.random.default_rng([brief.seed, len(brief.made)]))
         pool = brief.own
         if pool is None:
             pool = sampling.draw(brief.space, brief.candidates or _CANDIDATES, brief.rng)
@@ -32,15 +37,17 @@ class Filling(Method):
         if not runs:
             return Picks(pool[:0], pool)
         x = self._runs(brief, runs, brief.fresh(pool), handle)
-        if len(x := brief.topped_up(x)) < (brief.runs or 1) and not isinstance(self, Factorial):
-            raise InputError(
-                f"Only {wording.count(len(x), 'distinct point')} were found for {runs:,} runs. Ask "
-                "for fewer: a deterministic simulator gains nothing from a repeat."
-            )
+        if self.is_sample:
+            if len(x := brief.topped_up(x)) < (brief.runs or 1):
+                raise InputError(
+                    f"Only {wording.count(len(x), 'distinct point')} were found for {runs:,} "
+                    "runs. Ask for fewer: a deterministic simulator gains nothing from a repeat."
+                )
+            brief.notices.extend(brief.space.missed(brief.space.table(x)))
         return Picks(x, pool)
 
     def _suggested(self, brief: Brief) -> int:
-        """Ten for each input (Loeppky, Sacks and Welch), and at least three for each level."""
+        """Ten for each input (Loeppky, Sacks and Welch), or three for each level if that is more."""
         inputs = [brief.space.inputs[name] for name in brief.space.varied]
         usual = sum(max(_RUNS_AN_INPUT, 3 * len(e.levels) * e.is_categorical) for e in inputs)
         return max(max(usual, 20) - len(brief.made), usual // 2)
@@ -57,6 +64,7 @@ class _Hypercube(Filling):
         if is_own:
             x = rng.permutation(pool)[:runs]
         else:
+            space = space.with_every_level(1 / (runs + len(brief.made)))
             x = sampling.draw(space, runs, rng, lambda size: _gaps(space, brief.made, size, rng))
         if runs + len(brief.made) > spreading.MOST_RUNS:
             brief.notices.append(f"With over {spreading.MOST_RUNS:,} runs, they are not optimised.")
@@ -152,29 +160,34 @@ class Factorial(Filling):
     name: ClassVar[str] = "factorial"
     title: ClassVar[str] = "A factorial design"
     takes_candidates: ClassVar[bool] = False
+    is_sample: ClassVar[bool] = False
 
     grid: int | None = grid_option("automatic")
 
     def _runs(self, brief: Brief, runs: int, pool: Array, handle: Handle) -> Array:
-        def points(steps: int) -> Array | None:
+        def points(steps: int) -> Array:
             handle.check()
-            grid = Grid(brief.space, steps)
-            return brief.fresh(grid.whole()) if grid.can_be_listed else None
+            return brief.fresh(Grid(brief.space, steps).whole())
+
+        def too_many(steps: int, x: Array) -> InputError:
+            return InputError(
+                f"A grid of {steps} steps takes {len(x):,} runs, not {runs:,}. {A_PART}"
+            )
 
         steps = self.grid or (2 if brief.runs else 3)
-        if (x := points(steps)) is None or len(x) > (brief.runs or len(x)):
-            size = Grid(brief.space, steps).size if x is None else len(x)
-            raise InputError(
-                f"A grid of {steps} steps takes {size:,} runs, which is too many. For a part of "
-                f"it, choose the optimal design with a grid of {steps}."
-            )
+        if len(x := points(steps)) > (brief.runs or len(x)):
+            raise too_many(steps, x)
         too_fine = 1001 if brief.runs and not self.grid else 0
         while too_fine - steps > 1:  # by doubling, and then by halves
-            tried = min(2 * steps, (steps + too_fine) // 2)
-            if (finer := points(tried)) is None or len(finer) > runs:
+            tried, finer = min(2 * steps, (steps + too_fine) // 2), None
+            with suppress(InputError):  # it is too large to be listed
+                finer = points(tried)
+            if finer is None or len(finer) > runs:
                 too_fine = tried
             else:
                 steps, x = tried, finer
+        if not len(x) and brief.runs and len(following := points(steps + 1)) > runs:
+            raise too_many(steps + 1, following)
         if not len(x):
             raise InputError("The grid has no new point that obeys the study. Take a finer one.")
         if len(x) < (brief.runs or 0):

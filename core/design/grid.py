@@ -1,6 +1,7 @@
 """A few values of each input, from end to end, and the combinations that the study allows."""
 
 import math
+from decimal import Decimal
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from surrolab.core.inputs.rules import ROUNDING
 from surrolab.core.inputs.space import Space
 
 _MOST_BLENDS = 200_000
-MOST_CELLS = 20_000_000
+_MOST_LISTED = 20_000_000  # cells
+A_PART = "For a part of it, choose the optimal design with that grid."
 
 
 class Grid:
@@ -29,12 +31,15 @@ class Grid:
             if not (name in members or each.formula)
         ]
         self._shape = [len(values) for _, values in self._axes]
-        self.size = math.prod(self._shape)  # before the constraints
-        self.can_be_listed = self.size * len(space.inputs) <= MOST_CELLS
+        self._size = math.prod(self._shape)  # before the constraints
+        self._can_be_listed = self._size * len(space.inputs) <= _MOST_LISTED
 
     def whole(self) -> Array:
         """The first input changes slowest."""
-        picks, rest = [], np.arange(self.size)
+        if not self._can_be_listed:
+            count = f"{Decimal(self._size):.2g}"
+            raise InputError(f"This grid has {count} points, which is too many. {A_PART}")
+        picks, rest = [], np.arange(self._size)
         for size in reversed(self._shape):
             rest, pick = np.divmod(rest, size)
             picks.append(pick)
@@ -42,9 +47,9 @@ class Grid:
 
     def some(self, count: int, rng: np.random.Generator) -> Array:
         """At random, maybe with repeats. Constraints may leave fewer."""
-        if self.can_be_listed:
+        if self._can_be_listed:
             return rng.permutation(self.whole())
-        tries = min(10 * count, MOST_CELLS // len(self._space.inputs))
+        tries = min(10 * count, _MOST_LISTED // len(self._space.inputs))
         return self._allowed([rng.integers(size, size=max(tries, count)) for size in self._shape])
 
     def _allowed(self, picks: list[np.ndarray]) -> Array:

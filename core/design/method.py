@@ -8,14 +8,16 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from surrolab.core.arrays import Array
+from surrolab.core.design.crowding import Cube
 from surrolab.core.design.plan import Appraisal
 from surrolab.core.handle import Handle
 from surrolab.core.inputs import sampling
 from surrolab.core.inputs.space import Space
 from surrolab.core.options import Choice, option
-from surrolab.core.runs.columns import first_alike, first_near
+from surrolab.core.runs.columns import first_alike
 
 _MOST_SPARE_CELLS = 5_000_000
+_ALIKE = 5e-5  # of the range of each input: so close to a run, a point is that run, rounded
 
 
 @dataclass(frozen=True)
@@ -35,17 +37,23 @@ class Brief:
         x = x[first_alike(x) == np.arange(len(x))]
         if repeats or not len(self.made):
             return x
-        columns = self.space.positions(self.space.varied)
-        firsts = first_near(np.vstack([self.made, x])[:, columns])
-        return x[firsts[len(self.made) :] >= len(self.made)]
+        from scipy.spatial import KDTree  # slow to import
+
+        cube = Cube(self.space)
+        distances = KDTree(cube.places(self.made).T).query(
+            cube.places(x).T, p=np.inf, distance_upper_bound=min(_ALIKE, 0.01 / len(self.made))
+        )[0]
+        return x[np.isinf(distances)]
 
     def topped_up(self, x: Array, *, repeats: bool = False) -> Array:
         """With other rows in place of those that are not fresh, as far as there are any."""
-        if len(fresh := self.fresh(x, repeats=repeats)) == len(x):
-            return x
-        count = min(20 * (len(x) + len(self.made)) + 1000, _MOST_SPARE_CELLS // x.shape[1])
-        spare = sampling.draw(self.space, count, self.rng) if self.own is None else self.own
-        return self.fresh(np.vstack([fresh, spare]), repeats=repeats)[: len(x)]
+        fresh = self.fresh(x, repeats=repeats)
+        for count in (2 * (len(x) - len(fresh)), 20 * (len(x) + len(self.made))):
+            if len(fresh) < len(x):
+                count = min(count + 1000, _MOST_SPARE_CELLS // x.shape[1])
+                spare = sampling.draw(self.space, count, self.rng) if self.own is None else self.own
+                fresh = self.fresh(np.vstack([fresh, spare]), repeats=repeats)
+        return fresh[: len(x)]
 
 
 class Picks(NamedTuple):

@@ -1,5 +1,6 @@
 """Steps 1 to 4 of Gauchi, Lehuta and Mahévas (2010): candidates, model, bound and exact design."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -7,13 +8,20 @@ import pandas as pd
 
 from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers
+from surrolab.core.design.coding import Coding
 from surrolab.core.design.exchange import Search
 from surrolab.core.design.grid import Grid
 from surrolab.core.design.method import Brief, Method, Picks, grid_option
 from surrolab.core.design.plan import SHARES, Appraisal
 from surrolab.core.design.problem import Problem
 from surrolab.core.design.regression import Regression, Yardstick
-from surrolab.core.design.terms import MOST_CELLS, Terms, check_size
+from surrolab.core.design.terms import (
+    MOST_CELLS,
+    check_size,
+    only_option,
+    terms_option,
+    without_option,
+)
 from surrolab.core.errors import InputError
 from surrolab.core.extension import Basis, Criterion
 from surrolab.core.handle import Handle
@@ -23,6 +31,7 @@ from surrolab.core.runs.table import Table
 
 _LEAST_CANDIDATES = 4000
 _CANDIDATES_A_RUN = 8
+_SHARE_OF_A_LEVEL = 0.02  # at least, however rare it is
 _SIZES = 10  # at which the efficiency is given
 
 
@@ -32,33 +41,31 @@ class Optimal(Method):
     name: ClassVar[str] = "optimal"
     title: ClassVar[str] = "An optimal design"
 
-    terms: Chosen[Basis] = option("polynomial", "Terms", "Of the model that the runs are for.")
+    terms: Chosen[Basis] = terms_option()
     criterion: Chosen[Criterion] = option("D", "Criterion", "What makes a design the best.")
     grid: int | None = grid_option("none")
     repeats: bool = option(
         False, "Allow repeats", "Let a run be made more than once, if the simulator is noisy."
     )
-    only: Several[str] = option(
-        (), "Only the terms", "Keep these alone, and the constant: a, a^2, a*b.", expert=True
-    )
-    without: Several[str] = option(
-        (),
-        "Without the terms",
-        "Leave these out. A categorical input's name stands for all its levels.",
-        expert=True,
-    )
+    only: Several[str] = only_option()
+    without: Several[str] = without_option()
     precision: float = option(
-        0.999, "Precision", "The efficiency to which the bound is found.", expert=True, gt=0, lt=1
+        0.999,
+        "Precision",
+        "The efficiency to which the bound is found.",
+        expert=True,
+        ge=0.99,
+        lt=1,
     )
 
     def pick(self, brief: Brief, handle: Handle) -> Picks:
-        terms = Terms(brief.space, self.terms, self.only, self.without)
+        terms = Coding(brief.space, self.terms, self.only, self.without)
         candidates = self._candidates(brief, terms)
         handle.begin("Building the model", 0)
         points, made = np.vstack([candidates, brief.made]), len(brief.made)
-        regression = Regression(terms.matrix(points), [each.name for each in terms.chosen])
+        regression = Regression(terms.matrix(points, rounded=brief.own is not None), terms.names)
         _check_support(regression, terms, brief)
-        brief.notices.extend(regression.notices)
+        brief.notices.extend([*terms.notices, *regression.notices])
 
         main = sum(each.is_main for each in terms.chosen)
         problem = regression.problem(self.criterion, made, main, repeats=self.repeats)
@@ -79,16 +86,17 @@ class Optimal(Method):
             rank=len(regression),
             determined=determined,
             bound=yardstick.bound,
+            weights=np.sort(yardstick.weights[yardstick.weights > 0])[::-1],
             efficiency=yardstick.efficiency(rows),
             g_efficiency=len(variances) and len(regression) / (runs + made) / variances.max(),
             variances=np.quantile(variances, SHARES) if len(variances) else variances,
             climb=np.array(climb),
-            sizes=_by_size(regression, yardstick, made, rows, handle, repeats=self.repeats),
+            sizes=_by_size(problem, yardstick, rows, handle),
         )
         # In a random order, so that a drifting or interrupted batch favours no part of the study.
         return Picks(candidates[brief.rng.permutation(rows)], candidates, appraisal)
 
-    def _candidates(self, brief: Brief, terms: Terms) -> Array:
+    def _candidates(self, brief: Brief, terms: Coding) -> Array:
         if brief.own is not None:
             if self.grid:
                 raise InputError("Give a grid or a table of candidates, not both.")
@@ -100,7 +108,8 @@ class Optimal(Method):
             x = Grid(brief.space, self.grid).some(count, brief.rng)
             x = brief.fresh(x, repeats=self.repeats)[:count]
         else:
-            x = brief.topped_up(sampling.draw(brief.space, count, brief.rng), repeats=self.repeats)
+            space = brief.space.with_every_level(_SHARE_OF_A_LEVEL)
+            x = brief.topped_up(sampling.draw(space, count, brief.rng), repeats=self.repeats)
         if not len(x) + len(brief.made):
             raise InputError("No point of the grid obeys the constraints. Take a finer one.")
         if len(x) < (brief.candidates or 0):
@@ -108,7 +117,7 @@ class Optimal(Method):
         return x
 
 
-def _check_support(regression: Regression, terms: Terms, brief: Brief) -> None:
+def _check_support(regression: Regression, terms: Coding, brief: Brief) -> None:
     """An effect may follow from the others by its nature, but not for want of candidates."""
 
     def effects(found: Regression) -> dict[str, None]:
@@ -119,12 +128,14 @@ def _check_support(regression: Regression, terms: Terms, brief: Brief) -> None:
         return
     if brief.own is not None and not regression.is_saturated:  # a table has ties of its own
         return
-    free = brief.space.changed(constraints=(), correlations=())
+    free = brief.space.changed(constraints=(), correlations=()).with_every_level(1)
     x = sampling.draw(free, 2 * len(terms.chosen) + 200, np.random.default_rng(0))
     ideal = Regression(terms.matrix(x), regression.names)
     if len(ideal) > len(regression) and (lost := [e for e in effects(ideal) if e not in kept]):
-        remedy = "allow more points: more candidates, a finer grid or looser constraints"
-        raise regression.unsupported(lost, len(ideal), f"Leave that out of the model, or {remedy}.")
+        remedy = "Leave that out of the model, or allow more points."
+        if brief.candidates == len(regression):
+            remedy = f"{brief.candidates:,} candidates are too few: ask for several times as many."
+        raise regression.unsupported(lost, len(ideal), remedy)
 
 
 def _suggested(problem: Problem) -> int:
@@ -133,31 +144,25 @@ def _suggested(problem: Problem) -> int:
     return wanted if problem.repeats else max(min(wanted, problem.free), 1)
 
 
-def _listed(terms: Terms, regression: Regression) -> Table:
-    frame = pd.DataFrame(terms.chosen).rename(columns={"name": "term"}).drop(columns="is_main")
+def _listed(terms: Coding, regression: Regression) -> Table:
+    frame = pd.DataFrame({"term": terms.names, "effect": [e.effect for e in terms.chosen]})
     return Table.of(frame.assign(dropped=[regression.reasons.get(at, "") for at in frame.index]))
 
 
-def _by_size(
-    regression: Regression,
-    yardstick: Yardstick,
-    made: int,
-    rows: Integers,
-    handle: Handle,
-    *,
-    repeats: bool,
-) -> Table:
+def _by_size(problem: Problem, yardstick: Yardstick, rows: Integers, handle: Handle) -> Table:
     """From the design, by taking runs away or adding them, one at a time."""
-    problem = regression.problem(Criterion.choose("D"), made, 0, repeats=repeats)
-    most = max(3 * len(regression) - made, (3 * len(rows) + made) // 2, problem.least + 4)
-    most = most if repeats and problem.free else min(most, problem.free)
+    problem = replace(problem, held=problem.candidates[problem.free :])  # with no prior
+    made, terms = problem.held.shape
+    most = max(3 * terms - made, (3 * len(rows) + made) // 2, problem.least + 4)
+    most = most if problem.repeats and problem.free else min(most, problem.free)
     sizes = np.linspace(problem.least, most, _SIZES).round().astype(int)
     # One that is next to the design's own would only crowd the plot.
     sizes = np.unique(sizes[np.abs(sizes - len(rows)) > (most - problem.least) / _SIZES / 2])
     handle.begin("Trying other sizes", len(sizes))
     designs, fewer, more = {len(rows): rows}, rows, rows
     for size in sizes[sizes < len(rows)][::-1] if yardstick.efficiency(rows) else ():
-        fewer = designs[size] = problem.shrunk(fewer, size, handle)
+        fewer = problem.shrunk(fewer, size, handle)
+        designs[len(fewer)] = fewer
         handle.advance()
     for size in sizes[sizes > len(rows)]:
         more = designs[size] = problem.grown(more, size, handle)

@@ -19,6 +19,7 @@ class Appraisal:
     rank: int
     determined: int  # terms; under the rank, the efficiencies are 0
     bound: float  # the largest |M|^(1/P)
+    weights: Array  # of the candidates that reach it, the largest first
     efficiency: float  # D
     g_efficiency: float
     variances: Array  # of the predictions, as a profile; none unless all terms are determined
@@ -34,6 +35,7 @@ class Plan:
     candidates: Table
     varied: tuple[str, ...]
     categorical: tuple[str, ...]
+    logarithmic: tuple[str, ...]
     correlations: Table  # first, second, target, candidates, design
     spread: dict[str, float]  # of all the runs, unless they are too many
     distances: Array  # from the candidates to their nearest run, as a profile
@@ -74,8 +76,8 @@ class Plan:
         terms = wording.count(each.rank, "term")
         if each.determined < each.rank:
             return f"The runs determine {each.determined:,} of the {terms}, so D-efficiency is 0."
-        candidates = wording.count(len(self.candidates.frame), "candidate")
+        candidates = wording.count(len(self.candidates.frame) + len(self.made.frame), "point")
         return (
             f"D-efficiency {each.efficiency:.1%} for {terms}, against the best conceivable mix of "
-            f"the {candidates}."
+            f"the {candidates} on offer."
         )

@@ -19,7 +19,7 @@ from surrolab.core.inputs.given import Given, held_against, suggested_by
 from surrolab.core.inputs.space import Space
 from surrolab.core.numerics.threads import blas
 from surrolab.core.options import Chosen, Options, option, seed_option
-from surrolab.core.runs.columns import first_alike, key
+from surrolab.core.runs.columns import first_alike, key, match
 from surrolab.core.runs.table import Table
 
 METHODS: Mapping[str, Any] = {
@@ -76,8 +76,6 @@ def make_plan(
     made = np.empty((0, len(space.inputs))) if existing is None else _made(space, existing, notices)
     own = None if candidates is None else _own(space, candidates, notices)
 
-    # An extension must not draw again what the first design drew.
-    rng = np.random.default_rng([options.seed, len(made)])
     brief = Brief(
         space=space,
         runs=options.runs,
@@ -86,7 +84,7 @@ def make_plan(
         candidates=options.candidates,
         effort=options.effort,
         seed=options.seed,
-        rng=rng,
+        rng=np.random.default_rng(options.seed),
         notices=notices,
     )
     handle.begin("Drawing the candidates", 0)
@@ -95,10 +93,11 @@ def make_plan(
     runs, pool = space.table(picks.runs), space.table(picks.candidates)
     if options.runs is None:
         notices.append(f"No number of runs was given, and {len(runs):,} are suggested.")
+    notices += _absent_levels(space, np.vstack([made, picks.runs]))
     correlations = space.achieved(pool).rename(columns={"achieved": "candidates"})
     correlations["design"] = space.achieved(space.table(np.vstack([made, picks.runs])))["achieved"]
     if own and candidates:
-        runs = _with_other_columns(runs, picks.runs, own, candidates)
+        runs = _as_given(space, runs, picks.runs, own, candidates)
     runs.attrs["units"] = {name: each.unit for name, each in space.inputs.items() if each.unit}
     return Plan(
         options.method.title,
@@ -107,6 +106,7 @@ def make_plan(
         Table.of(pool),
         tuple(space.varied),
         tuple(name for name in space.varied if space.inputs[name].is_categorical),
+        tuple(space.logarithmic),
         Table.of(correlations),
         *_spread(space, made, picks),
         picks.appraisal,
@@ -134,12 +134,25 @@ def _own(space: Space, candidates: Table, notices: list[str]) -> Given:
     return Given(x[obeys], rows[obeys], obeys[obeys], gaps)
 
 
-def _with_other_columns(runs: pd.DataFrame, x: Array, own: Given, table: Table) -> pd.DataFrame:
-    """A candidate that is chosen keeps its label, and whatever else its row holds."""
+def _as_given(space: Space, runs: pd.DataFrame, x: Array, own: Given, table: Table) -> pd.DataFrame:
+    """A candidate that is chosen keeps its shares as written, its label, and whatever else."""
     rows = own.rows[first_alike(np.vstack([own.x, x]))[len(own.x) :]]
+    given = table.frame.iloc[rows].reset_index(drop=True)
+    for name in (name for mixture in space.mixtures for name in mixture):
+        if column := match(name, table.names):
+            runs[name] = given[column]
     inputs = set(map(key, runs.columns))
-    others = [name for name in table.names if key(name) not in inputs]
-    return table.frame[others].iloc[rows].reset_index(drop=True).join(runs)
+    return given[[name for name in table.names if key(name) not in inputs]].join(runs)
+
+
+def _absent_levels(space: Space, x: Array) -> list[str]:
+    absent = [
+        f"{name}={level}"
+        for name, each in space.inputs.items()
+        if each.is_categorical
+        for level in np.delete(each.labels, x[:, space.position[name]].astype(int))
+    ]
+    return [f"No run has {wording.listing(absent)}, so no model can predict it."] * bool(absent)
 
 
 def _spread(space: Space, made: Array, picks: Picks) -> tuple[dict[str, float], Array]:

@@ -13,8 +13,10 @@ from surrolab.core.errors import InputError
 from surrolab.core.extension import Criterion
 from surrolab.core.handle import Handle
 from surrolab.core.numerics import rank
-from surrolab.core.numerics.information import squared_lengths, whitener
+from surrolab.core.numerics.information import factor, inverse_of_upper, squared_lengths
 
+_SINGLE_UP_TO = 300  # a mean prediction variance at which single precision still ranks the swaps
+_NEEDED = 1 - 1e-6  # the variance at a run that the design cannot do without
 _RIDGE = 1e-7  # that stands for X'X before it has full rank
 
 
@@ -49,11 +51,12 @@ class Problem:
                 "candidates, or allow repeats if the simulator is noisy."
             )
         if 0 < runs < self.least:
-            more = "more " * (self.free < len(self.candidates))
+            made = len(self.candidates) - self.free
+            more = "more " * bool(made)
             raise InputError(
                 f"{wording.count(runs, f'{more}run')} cannot determine {len(self.whiten):,} terms. "
                 f"Ask for at least {self.least:,}, or choose fewer terms"
-                f"{', or the criterion bayesian-D' * (self.criterion.name != 'bayesian-D')}."
+                f"{' or a Bayesian criterion' * (len(self.held) == made)}."
             )
 
     def notices(self, rows: Integers) -> list[str]:
@@ -66,19 +69,22 @@ class Problem:
     def design(self, rows: Integers) -> Array:
         return np.vstack([self.held, self.candidates[rows]])
 
-    def white_design(self, rows: Integers) -> Array:
-        return np.vstack([self._white_held, self.white[rows]])
+    def _whitener(self, rows: Integers, ridge: float = 0) -> Array:
+        """W, such that WW' is the inverse of X'X in the white terms."""
+        extra = [np.eye(len(self.whiten)) * math.sqrt(ridge)] * bool(ridge)
+        return inverse_of_upper(factor(np.vstack([self._white_held, self.white[rows], *extra])))
 
     def loss(self, rows: Integers) -> float:
         return self.criterion.loss(self.design(rows), self.candidates)
 
     def survey(self, rows: Integers, *, guided: bool = True) -> Survey:
-        whiten = whitener(self.white_design(rows))
+        whiten = self._whitener(rows)
         guide = self.criterion.guide(self.design(rows), self.candidates) if guided else None
+        white = self._single if np.square(whiten).sum() < _SINGLE_UP_TO else self.white
         if guide is not None:
             guide = guide @ (self.whiten @ whiten)
-            guide = (guide.T @ guide / squared_lengths(guide).sum()).astype(np.float32)
-        return Survey(self._single @ whiten.astype(np.float32), rows, self._is_open(rows), guide)
+            guide = (guide.T @ guide / squared_lengths(guide).sum()).astype(white.dtype)
+        return Survey(white @ whiten.astype(white.dtype), rows, self._is_open(rows), guide)
 
     def _is_open(self, rows: Integers) -> Mask:
         is_open = np.arange(len(self.candidates)) < self.free
@@ -89,8 +95,7 @@ class Problem:
         self, rows: Integers, size: int, handle: Handle, favour: Array | float = 1.0
     ) -> Integers:
         """With more rows: each time, the one that is predicted worst, times its `favour`."""
-        start = np.vstack([self.white_design(rows), np.eye(len(self.whiten)) * math.sqrt(_RIDGE)])
-        whiten = whitener(start)
+        whiten = self._whitener(rows, _RIDGE)
         inverse, variances = whiten @ whiten.T, squared_lengths(self.white @ whiten)
         variances[~self._is_open(rows)] = -np.inf
         grown = list(rows)
@@ -100,19 +105,20 @@ class Problem:
             if not self.repeats:
                 variances[best] = -np.inf
             step = inverse @ self.white[best]
-            step /= math.sqrt(1 + step @ self.white[best])
+            step /= math.sqrt(1 + max(step @ self.white[best], 0))
             variances -= (self.white @ step) ** 2
             inverse -= step[:, None] * step
         return np.array(grown, dtype=np.intp)
 
     def shrunk(self, rows: Integers, size: int, handle: Handle) -> Integers:
-        """With fewer rows: each time, without the one that the others predict best."""
+        """With fewer rows: each time, without the one that the others predict best, if any."""
         runs = self.white[rows]
-        whiten = whitener(self.white_design(rows))
+        whiten = self._whitener(rows)
         inverse, variances = whiten @ whiten.T, squared_lengths(runs @ whiten)
         for _ in range(len(rows) - size):
             handle.check()
-            least = int(variances.argmin())
+            if variances[least := int(variances.argmin())] > _NEEDED:
+                break
             step = inverse @ runs[least] / math.sqrt(1 - variances[least])
             variances += (runs @ step) ** 2
             variances[least] = np.inf

@@ -32,8 +32,8 @@ class Regression:
             raise InputError("Every term is 0 at every candidate.")
         self.dropped = np.delete(np.arange(len(names)), self.kept)
         self.matrix = matrix[:, self.kept] if len(self.dropped) else matrix
-        self._whiten = inverse_of_upper(factor(self._triangle[:, self.kept]))
-        self.whiten = self._whiten / self._sizes[self.kept, None]
+        self._inverse = inverse_of_upper(factor(self._triangle[:, self.kept]))
+        self.whiten = self._inverse / self._sizes[self.kept, None]
 
     @classmethod
     def of_any(cls, given: Any, existing: Any = None) -> Self:
@@ -63,7 +63,7 @@ class Regression:
     def reasons(self) -> dict[int, str]:
         """Why each dropped term adds nothing."""
         kept, dropped = self._triangle[:, self.kept], self._triangle[:, self.dropped]
-        shares = self._whiten @ (kept @ self._whiten).T @ dropped
+        shares = self._inverse @ (kept @ self._inverse).T @ dropped
         reasons = {}
         for at, share in zip(self.dropped.tolist(), shares.T, strict=True):
             sources = [self.names[each] for each in self.kept[np.abs(share) > 1e-6]]
@@ -104,7 +104,7 @@ class Yardstick:
     def __init__(self, regression: Regression, made: int, precision: float, handle: Handle) -> None:
         self._white = white = regression.white
         self._made = white[len(white) - made :]
-        weights = optimal_weights(white, precision, handle)
+        self.weights = weights = optimal_weights(white, precision, handle)
         support = np.flatnonzero(weights)
         self._bound = _log_volume(white[support] * np.sqrt(weights[support])[:, None])
         coding = np.log(np.abs(regression.whiten.diagonal())).mean()

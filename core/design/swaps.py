@@ -1,21 +1,23 @@
 """Fedorov's algebra: what swapping runs for candidates does to a design.
 
 With A = (X'X)⁻¹, d_ab = f_a'A f_b. For a criterion tr(LA), g_ab = f_a'ALA f_b. The rows here are
-whitened, so that A starts as the identity. Single precision is enough to choose a swap.
+whitened, so that A starts as the identity. Single precision is most often enough.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import sgemm
+from scipy.linalg.blas import dgemm, sgemm
 
 from surrolab.core.arrays import Array, Integers, Mask
+from surrolab.core.handle import Handle
 from surrolab.core.numerics.information import squared_lengths
 from surrolab.core.numerics.threads import slices
 
 _COLLAPSE = 0.02  # a swap that leaves less of the determinant is never made
 LEAST_MERIT = _COLLAPSE - 1
 _BLOCK = 200_000  # swaps that are rated at once
+_MOST_RATED = 1000  # runs: those that the others predict best
 _PAIRED = 20  # runs, and candidates, among which pairs are tried
 
 
@@ -50,24 +52,27 @@ class Survey:
         self.guided = None if guide is None else candidates @ guide
         self.variances = squared_lengths(candidates)
 
-    def merits(self, part: slice | Integers) -> Array:
-        """Of swapping each run for each of some candidates."""
-        runs, others = self.candidates[self.rows], self.candidates[part]
-        d = Products(self.variances[self.rows], self.variances[part], runs @ others.T)
+    def merits(self, part: slice | Integers, places: slice | Integers = slice(None)) -> Array:
+        """Of swapping each of some runs for each of some candidates."""
+        rows = self.rows[places]
+        runs, others = self.candidates[rows], self.candidates[part]
+        d = Products(self.variances[rows], self.variances[part], runs @ others.T)
         if self.guided is None:
             return merits(d, None)
-        guided = self.guided[self.rows]
+        guided = self.guided[rows]
         own = np.einsum("ij,ij->i", self.guided[part], others)
         return merits(d, Products(np.einsum("ij,ij->i", guided, runs), own, guided @ others.T))
 
-    def promising(self, runs: int, candidates: int) -> tuple[Integers, Integers]:
+    def promising(self, runs: int, candidates: int, handle: Handle) -> tuple[Integers, Integers]:
         """So many places in the design, and so many candidates: those with the best swaps."""
-        of_runs, of_candidates = np.full(len(self.rows), -np.inf), np.empty(len(self.candidates))
-        for part in slices(len(self.candidates), max(_BLOCK // len(self.rows), 1000)):
-            found = self.merits(part)
+        places = np.argsort(self.variances[self.rows])[:_MOST_RATED]
+        of_runs, of_candidates = np.full(len(places), -np.inf), np.empty(len(self.candidates))
+        for part in slices(len(self.candidates), max(_BLOCK // len(places), 1000)):
+            handle.check()
+            found = self.merits(part, places)
             found[:, ~self._is_open[part]] = -np.inf
             of_runs, of_candidates[part] = np.maximum(of_runs, found.max(axis=1)), found.max(axis=0)
-        return np.argsort(-of_runs)[:runs], self._best_open(of_candidates, candidates)
+        return places[np.argsort(-of_runs)[:runs]], self._best_open(of_candidates, candidates)
 
     def _best_open(self, scores: Array, count: int) -> Integers:
         order = np.argsort(-scores)
@@ -122,9 +127,8 @@ class Walk:
             found = merits(d, g)
             found[held > step] = found[:, barred > step] = -1
             i, j = divmod(int(found.argmax()), waiting)
-            if (merit := float(found[i, j])) < LEAST_MERIT:
+            if not ((merit := float(found[i, j])) > LEAST_MERIT and self._swap(i, runs + j)):
                 break
-            self._swap(i, runs + j)
             held[i], barred[j] = step + stays[step], step + absences[step]
             level = level * (1 + merit) if g is None else level + merit
             if level > highest * (1 + 1e-5):
@@ -135,12 +139,16 @@ class Walk:
         runs, diagonal = self._runs, matrix.diagonal()
         return Products(diagonal[:runs], diagonal[runs:], matrix[:runs, runs:])
 
-    def _swap(self, out: int, into: int) -> None:
+    def _swap(self, out: int, into: int) -> bool:
         """Two rank-one updates of A. Adding comes first, so that X never loses rank."""
         d, g = self._d, self._g
+        if d[into, into] < 0:  # rounding errors have taken over
+            return False
         added = (1 + d[into, into]) ** -0.5
         u = d[into] * added
         v = d[out] - u * u[out]
+        if v[out] >= 1:
+            return False
         removed = (1 - v[out]) ** -0.5
         v *= removed
         _add_products(d, [u, v], [-u, v])
@@ -151,8 +159,10 @@ class Walk:
             _add_products(g, [u, h, v, k], [-h, -u, k, v])
         for each in (self._members, d, d.T, *(() if g is None else (g, g.T))):
             each[out], each[into] = each[into].copy(), each[out].copy()
+        return True
 
 
 def _add_products(matrix: Array, left: list[Array], right: list[Array]) -> None:
     """In place, to a symmetric matrix."""
-    sgemm(1, np.array(left).T, np.array(right).T, 1, matrix.T, trans_b=True, overwrite_c=True)
+    gemm = sgemm if matrix.dtype == np.float32 else dgemm
+    gemm(1, np.array(left).T, np.array(right).T, 1, matrix.T, trans_b=True, overwrite_c=True)

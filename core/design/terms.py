@@ -1,9 +1,11 @@
-"""The terms of a regression model in the inputs of a study, and its model matrix."""
+"""The terms of a regression model in numeric and categorical inputs. Designs and PLS share them."""
 
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,137 +13,169 @@ from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers
 from surrolab.core.errors import InputError
 from surrolab.core.extension import Basis
-from surrolab.core.inputs.space import Space
 from surrolab.core.numerics.threads import slices
+from surrolab.core.options import option
 from surrolab.core.runs.columns import key
 
 CONSTANT = "constant"
 MOST_TERMS = 3000
-MOST_CELLS = 50_000_000  # of a model matrix; the search holds about four
+MOST_CELLS = 50_000_000  # of a model matrix; a computation holds about four
 _MOST_LISTED = 50_000  # terms to choose from
 
 
 class Term(NamedTuple):
+    """A term of a basis, or 1, times the indicators of some levels."""
+
     name: str  # such as "depth*soil=clay"
     effect: str  # its name without the levels: "depth*soil"
     is_main: bool
-
-
-class _Block(NamedTuple):
-    """The terms of a basis, each times the indicators of some categorical inputs."""
-
-    basis: Basis | None
-    factors: tuple[str, ...]
+    own: int  # its place among 1 and the terms of its basis
+    levels: tuple[tuple[str, str], ...]  # of which inputs, and which
 
 
 class Terms:
-    """The constant, the main effects, and then the rest. A first level has no indicator."""
+    """The constant, the main effects, and then the rest."""
 
     def __init__(
-        self, space: Space, basis: Basis, only: Sequence[str] = (), without: Sequence[str] = ()
+        self, numeric: Sequence[str], factors: Mapping[str, Sequence[str]], basis: Basis
     ) -> None:
-        self._space = space
-        # Derived inputs come last, so that it is they that are found to follow from the others.
-        varying = [*space.varied, *space.derived]
-        self._numeric = [name for name in varying if not space.inputs[name].is_categorical]
-        factors = [name for name in varying if name not in self._numeric] * basis.with_levels
-        self._blocks, self._width = [], 0
-        for block in _blocks(basis, (), factors):
-            self._blocks.append(block)
-            self._width += self._size(block)
-            if self._width > _MOST_LISTED:
+        """`factors` gives the levels that are to have an indicator."""
+        self.numeric, self._factors = list(numeric), factors
+        self.bases: list[Basis | None] = [basis]  # of the terms with no indicator, with one…
+        found: list[Term] = []
+        for block in self._blocks((), list(factors) * basis.with_levels):
+            own = self.bases[len(block)]
+            size = 1 + (own.count(len(numeric)) if own and numeric else 0)
+            if len(found) + size * math.prod(len(factors[each]) for each in block) > _MOST_LISTED:
                 raise _too_many(f"over {_MOST_LISTED:,}")
-        self.offered = [term for block in self._blocks for term in self._listed(block)]
+            found += self._listed(block)
+        self.offered = sorted(found, key=lambda term: not term.is_main)
+
+    def _blocks(self, within: tuple[str, ...], others: list[str]) -> Iterator[tuple[str, ...]]:
+        """Each set of categorical inputs whose indicators are multiplied."""
+        yield within
+        basis = self.bases[len(within)]
+        for at, name in enumerate(others if basis else ()):
+            if basis and len(self.bases) == len(within) + 1:
+                self.bases.append(basis.per_level())
+            yield from self._blocks((*within, name), others[at + 1 :])
+
+    def own_names(self, indicators: int) -> list[str]:
+        """Of the terms that go with so many indicators. The first stands for 1."""
+        basis = self.bases[indicators]
+        return ["", *(basis.names(self.numeric) if basis and self.numeric else ())]
+
+    def _listed(self, block: tuple[str, ...]) -> Iterator[Term]:
+        names, mains = self.own_names(len(block)), {*self.numeric, *block, CONSTANT}
+        for chosen in product(*(self._factors[name] for name in block)):
+            levels = tuple(zip(block, chosen, strict=True))
+            for at, own in enumerate(names):
+                effect = "*".join(filter(None, [own, *block])) or CONSTANT
+                yield Term(term_name(own, levels), effect, effect in mains, at, levels)
+
+    def chosen(self, only: Sequence[str], without: Sequence[str]) -> Integers:
+        """The places of the terms that the user keeps."""
         wanted = {0, *self._named(only)} if only else set(range(len(self.offered)))
-        wanted -= self._named(without)
-        order = sorted(range(len(self.offered)), key=lambda at: not self.offered[at].is_main)
-        kept = [at for at in order if at in wanted]
-        check_size(0, len(kept))
-        if not kept:
+        # What a lower degree has done away with need not be left out.
+        without = [name for name in without if not self._is_beyond(name)]
+        if not (wanted := wanted - self._named(without)):
             raise InputError("Every term is left out. Keep at least one.")
-        self._chosen: Integers = np.array(kept)
-        self.in_order = [self.offered[at] for at in order]
-        self.chosen = [self.offered[at] for at in kept]
+        check_size(0, len(wanted))
+        return np.array(sorted(wanted))
 
-    def _size(self, block: _Block) -> int:
-        own = block.basis.count(len(self._numeric)) if block.basis and self._numeric else 0
-        return (1 + own) * math.prod(len(self._levels(name)) for name in block.factors)
-
-    def _levels(self, name: str) -> tuple[str, ...]:
-        return self._space.inputs[name].labels[1:]
-
-    def _listed(self, block: _Block) -> Iterator[Term]:
-        basis, factors = block
-        own = basis.names(self._numeric) if basis and self._numeric else []
-        mains = {*self._numeric, *factors, CONSTANT}
-        for levels in product(*map(self._levels, factors)):
-            indicators = [f"{name}={level}" for name, level in zip(factors, levels, strict=True)]
-            for part in [(), *zip(own)]:
-                effect = "*".join([*part, *factors]) or CONSTANT
-                yield Term("*".join([*part, *indicators]) or CONSTANT, effect, effect in mains)
-
-    def _named(self, names: Sequence[str]) -> set[int]:
+    @cached_property
+    def _known(self) -> dict[tuple[str, ...], set[int]]:
         """By the names of terms or of whole effects, with their factors in any order."""
         known: dict[tuple[str, ...], set[int]] = {}
-        for at, term in enumerate(self.offered if names else ()):
+        for at, term in enumerate(self.offered):
             for name in (term.name, term.effect):
                 known.setdefault(_factors(name), set()).add(at)
+        return known
+
+    def _is_beyond(self, name: str) -> bool:
+        """Whether it is a product of these inputs, but not one of the model."""
+        parts = (re.sub(r"\^\d+$", "", each) for each in _factors(name))
+        return _factors(name) not in self._known and all((each,) in self._known for each in parts)
+
+    def _named(self, names: Sequence[str]) -> set[int]:
         for name in names:
-            if _factors(name) not in known:
+            if _factors(name) not in self._known:
                 hint = wording.suggestion(name, dict.fromkeys(each.effect for each in self.offered))
                 raise InputError(f"The model has no term '{name}'. {hint}")
-        return {at for name in names for at in known[_factors(name)]}
+        return {at for name in names for at in self._known[_factors(name)]}
 
-    def matrix(self, x: Array) -> Array:
-        """A row for each row of `x`. The numeric inputs are scaled over their range in it."""
-        check_size(len(x), len(self.chosen))
-        numbers = np.empty((len(x), len(self._numeric)))
-        for at, name in enumerate(self._numeric):
-            numbers[:, at] = self._space.numbers(name, x)
-        span = np.ptp(numbers, axis=0)
-        scaled = (numbers - numbers.min(axis=0)) / np.where(span > 0, span, 1)
-        matrix = np.empty((len(x), len(self._chosen)))
-        for rows in slices(len(x), 1_000_000 // self._width):
-            blocks = [self._columns(block, scaled[rows], x[rows]) for block in self._blocks]
-            matrix[rows] = np.hstack(blocks)[:, self._chosen]
-        return matrix
+    def own_terms(self, indicators: int, numbers: Array) -> Array:
+        """The columns that `own_names` names."""
+        basis, ones = self.bases[indicators], np.ones((len(numbers), 1))
+        return np.hstack([ones, basis.terms(numbers)]) if basis and self.numeric else ones
 
-    def _columns(self, block: _Block, scaled: Array, x: Array) -> Array:
-        basis, factors = block
-        columns = np.ones((len(x), 1))
-        if basis and self._numeric:
-            own = basis.terms(2 * scaled - 1 if basis.is_polynomial else scaled)
-            columns = np.hstack([columns, own])
-        for name in reversed(factors):
-            codes = x[:, [self._space.position[name]]]
-            indicators = codes == np.arange(1, len(self._levels(name)) + 1)
-            columns = (indicators[:, :, None] * columns[:, None]).reshape(len(x), -1)
-        return columns
+    def values(self, which: Integers, numbers: Array, indicators: Array) -> Array:
+        """A line for each of some terms.
+
+        `numbers` has a column for each numeric input, and `indicators` for each level in turn.
+        """
+        widths = [len(self.own_names(depth)) for depth in range(len(self.bases))]
+        starts = np.cumsum([0, *widths])
+        levels = ((name, level) for name, each in self._factors.items() for level in each)
+        place = {level: starts[-1] + at for at, level in enumerate(levels)}
+        parts = np.zeros((len(self.bases), len(which)), dtype=np.intp)  # 0 is a line of ones
+        for at, term in enumerate(self.offered[each] for each in which):
+            found = [starts[len(term.levels)] + term.own, *(place[each] for each in term.levels)]
+            parts[: len(found), at] = found
+
+        values = np.empty((len(which), len(numbers)))
+        for rows in slices(len(numbers), 1_000_000 // max(starts[-1], len(which))):
+            own = (self.own_terms(depth, numbers[rows]).T for depth in range(len(self.bases)))
+            lines = np.vstack([*own, indicators[rows].T])
+            values[:, rows] = lines[parts[0]]
+            for part in parts[1:]:
+                values[:, rows] *= lines[part]
+        return values
 
 
-def check_size(rows: int, terms: int) -> None:
+def term_name(own: str, levels: Sequence[tuple[str, str]]) -> str:
+    return "*".join(filter(None, [own, *map("=".join, levels)])) or CONSTANT
+
+
+def readable(name: str) -> str:
+    """As in a² × soil=clay."""
+    for power, sign in enumerate("²³⁴⁵⁶", start=2):
+        name = name.replace(f"^{power}", sign)
+    return name.replace("*", " × ")
+
+
+def terms_option() -> Any:
+    return option("polynomial", "Terms", "Of the regression model.")
+
+
+def only_option() -> Any:
+    help = "Keep these terms alone, and the constant: a, a^2, a*b."
+    return option((), "Only the terms", help, expert=True)
+
+
+def without_option() -> Any:
+    help = "Leave these terms out. A categorical input's name stands for all its levels."
+    return option((), "Without the terms", help, expert=True)
+
+
+def check_size(rows: int, terms: int, noun: str = "candidates") -> None:
     if terms > MOST_TERMS:
         raise _too_many(f"{terms:,}")
     if rows * terms > MOST_CELLS:
         raise InputError(
-            f"The model matrix would take too much memory: {rows:,} candidates by {terms:,} terms, "
-            f"and the limit is {MOST_CELLS:,} cells. Use at most {MOST_CELLS // terms:,} "
-            "candidates, or fewer terms."
+            f"The model matrix would take too much memory: {rows:,} {noun} by {terms:,} terms, "
+            f"and the limit is {MOST_CELLS:,} cells. Use at most {MOST_CELLS // terms:,} {noun}, "
+            "or fewer terms."
         )
 
 
-def _blocks(basis: Basis | None, within: tuple[str, ...], others: list[str]) -> Iterator[_Block]:
-    yield _Block(basis, within)
-    for at, name in enumerate(others if basis else ()):
-        yield from _blocks(basis and basis.per_level(), (*within, name), others[at + 1 :])
-
-
 def _factors(name: str) -> tuple[str, ...]:
-    return tuple(sorted(key(part) for part in name.replace("**", "^").replace("×", "*").split("*")))
+    plain = name.replace("**", "^").replace("×", "*").replace("²", "^2").replace("³", "^3")
+    return tuple(sorted(map(key, plain.split("*"))))
 
 
 def _too_many(count: str) -> InputError:
     return InputError(
-        f"The model has {count} terms, and a design can have {MOST_TERMS:,}. Lower the degree, "
-        "leave out terms, or fix some inputs."
+        f"The model has {count} terms, and the limit is {MOST_TERMS:,}. Lower the degree, leave "
+        "out terms, or take fewer inputs."
     )

@@ -10,9 +10,11 @@ from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.inputs import sampling
+from surrolab.core.inputs.marginal import Marginal
 from surrolab.core.inputs.space import Space
 from surrolab.core.inputs.study_file import as_space
 from surrolab.core.runs import columns
+from surrolab.core.runs.reading.cells import with_levels_restored
 from surrolab.core.runs.roles import likely_inputs
 from surrolab.core.runs.table import Table
 
@@ -21,7 +23,7 @@ _ROUNDING = 1e-5  # of a value, as a share of its size
 
 
 class Given(NamedTuple):
-    x: Array  # the rows that are complete
+    x: Array  # the rows that are complete, with the shares of each mixture scaled to sum to 1
     rows: Integers  # where they are in the table
     obeys: Mask
     notices: list[str]
@@ -29,27 +31,42 @@ class Given(NamedTuple):
 
 def held_against(space: Space, table: Table, what: str) -> Given:
     """A fixed or derived input needs no column. `what` names the table in messages."""
-    frame, x = table.frame, np.zeros((len(table.frame), len(space.inputs)))
+    x, notices = np.zeros((len(table.frame), len(space.inputs))), list[str]()
     found = columns.pair(list(space.inputs), table.names)
     try:
         for at, ((name, each), column) in enumerate(zip(space.inputs.items(), found, strict=True)):
             if name in space.varied or (column and not each.formula):
                 [column] = columns.find([name], table.names)
-                known = columns.Input(column, each.labels)
-                x[:, at] = columns.encode(
-                    frame[column].where(table.included), known, "the study has"
-                )
+                x[:, at] = _encoded(table.frame[column].where(table.included), each, notices)
             elif each.is_fixed and not each.levels:
                 x[:, at] = each.bounds[0]
     except InputError as error:
         raise InputError(f"In {what}: {error}") from None
-    is_whole = np.isfinite(x).all(axis=1)
-    gaps, rows = np.flatnonzero(table.included & ~is_whole), np.flatnonzero(is_whole)
-    if not len(rows):
-        raise InputError(f"No row of {what} has a value for every input.")
+    rows = np.flatnonzero(table.included & np.isfinite(x).all(axis=1))
     x = x[rows]
-    notices = [f"Left out of {what}, for a missing input: {wording.rows(gaps)}."] * bool(len(gaps))
-    return Given(x, rows, sampling.is_feasible(space, x) & _is_inside(space, x), notices)
+    obeys = _is_inside(space, x)
+    for members in map(space.positions, space.mixtures):  # or rounding would pass for a term
+        sums = x[:, members].sum(axis=1, keepdims=True)
+        x[:, members] /= np.where((sums > 0) & (np.abs(sums - 1) > 1e-12), sums, 1)
+    obeys &= sampling.is_feasible(space, x)
+    is_whole = np.isfinite(x).all(axis=1)  # with its derived inputs
+    if not is_whole.any():
+        raise InputError(" ".join([f"No row of {what} has a value for every input.", *notices]))
+    if len(gaps := np.setdiff1d(np.flatnonzero(table.included), rows[is_whole])):
+        notices.append(f"Left out of {what}, for a missing input: {wording.rows(gaps)}.")
+    return Given(x[is_whole], rows[is_whole], obeys[is_whole], notices)
+
+
+def _encoded(column: pd.Series, marginal: Marginal, notices: list[str]) -> Array:
+    """A level that the study lacks is a gap."""
+    known = columns.Input(str(column.name), marginal.labels)
+    if known.levels:
+        column = with_levels_restored(column, known.levels)
+        if strangers := [e for e in column.dropna().unique() if not columns.level_of(e, known)]:
+            listed = wording.listing(f"'{columns.label(each)}'" for each in strangers)
+            notices.append(f"The study gives {known.name} no level {listed}.")
+            column = column.mask(column.isin(strangers))
+    return columns.encode(column, known)
 
 
 def _is_inside(space: Space, x: Array) -> Mask:

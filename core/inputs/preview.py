@@ -1,6 +1,5 @@
 """A first look at a study that is being typed: what is wrong with it, and how each input varies."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -34,7 +33,7 @@ class Preview:
     densities: dict[int, Density]  # by the row of the draft; with the rules, if they can be obeyed
     space: Space | None
     achieved: list[float]  # for each correlation
-    problem: InputError | None
+    problems: list[InputError]  # the first that stops it, and those of other inputs
 
 
 def preview(draft: Draft) -> Preview:
@@ -42,15 +41,17 @@ def preview(draft: Draft) -> Preview:
         space = draft.space()
         x = sampling.draw(space, _ROWS, np.random.default_rng(0))
     except InputError as error:
-        densities = {}
+        densities, problems = {}, [error]
         for at in range(len(draft.inputs)):
-            with suppress(InputError):
+            try:
                 if not (each := draft.marginal(at)).formula:
                     densities[at] = _density(each, each.quantiles((np.arange(_ROWS) + 0.5) / _ROWS))
-        return Preview(draft, densities, None, [], error)
+            except InputError as own:
+                problems.append(own)
+        return Preview(draft, densities, None, [], problems)
     densities = dict(enumerate(map(_density, space.inputs.values(), x.T)))
     achieved = space.achieved(space.table(x))["achieved"].to_list()
-    return Preview(draft, densities, space, achieved, None)
+    return Preview(draft, densities, space, achieved, [])
 
 
 def _density(marginal: Marginal, values: Array) -> Density:
@@ -65,6 +66,13 @@ def _density(marginal: Marginal, values: Array) -> Density:
     ends = np.where(
         np.isfinite(marginal.bounds), marginal.bounds, np.quantile(values, [_TAIL, 1 - _TAIL])
     )
+    if marginal.law == "integer":
+        edges = np.linspace(ends[0], ends[1] + 1, _BINS + 1).round()
+        shares = np.histogram(values, edges)[0] / np.diff(edges)
+        labels = [f"{low:.0f} to {high - 1:.0f}" for low, high in pairwise(edges)]
+        return Density(
+            shares / shares.sum(), labels, (f"{ends[0]:.0f}", f"{ends[1]:.0f}"), False, description
+        )
     if marginal.law == "log-uniform":
         edges, description = np.geomspace(ends[0], ends[1], _BINS + 1), f"{description}; log scale"
     else:

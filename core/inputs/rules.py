@@ -1,5 +1,6 @@
 """What can be told to be wrong with the rules of a study before any row is drawn."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -15,6 +16,13 @@ ROUNDING = 1e-9
 
 
 def check(space: Space) -> None:
+    for each in space.constraints:
+        if re.search(r"(?<![<>=!])=(?!=)", re.sub(r"([`'\"]).*?\1", "", each)):
+            raise OptionError(
+                f"'{each}' is an equality. Make it a mixture, or give one input a formula; to "
+                "compare with a level, write ==.",
+                ("constraints",),
+            )
     _check_mixtures(space)
     _check_correlations(space)
     space.ties  # noqa: B018  (finding them checks every formula)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from surrolab.core import limits
+from surrolab.core import limits, wording
 from surrolab.core.arrays import Array, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.inputs import mixtures, ranks
@@ -97,7 +97,8 @@ def _too_strict(space: Space, kept: int, tried: int, passes: list[int]) -> Input
     if not passes[rarest]:
         cause = f"'{rules[rarest]}' never {verb}"
     elif not kept and passes[rarest] > tried / 100:
-        cause = "each rule holds alone, but they contradict each other"
+        listed = wording.listing(f"'{each}'" for each in rules)
+        cause = f"each rule holds alone, but they contradict each other: {listed}"
     else:
         cause = f"the strictest rule, '{rules[rarest]}', {verb} in {passes[rarest]:,}"
     return InputError(

@@ -29,6 +29,9 @@ def _one_input(given: Any) -> Any:
         given = {"value": given}
     if not isinstance(given, Mapping | Marginal):
         raise OptionError("describe it as in { low = 0, high = 1 } or { levels = ['a', 'b'] }.")
+    for wrong, meant in {"min": "low", "max": "high", "std": "sd", "sigma": "sd"}.items():
+        if isinstance(given, Mapping) and wrong in given:
+            raise OptionError(f"there is no such option. Did you mean '{meant}'?", (wrong,))
     return Marginal.parse(given) if isinstance(given, Mapping) else given
 
 
@@ -102,6 +105,24 @@ class Space(Options):
 
     def changed(self, **parts: Any) -> Self:
         return self.parse({name: getattr(self, name) for name in type(self).model_fields} | parts)
+
+    def with_every_level(self, least: float) -> Self:
+        """With the probabilities of levels evened out, as far as it takes to give each so much."""
+        inputs = dict(self.inputs)
+        for name, each in self.inputs.items():
+            if each.probabilities:
+                chances = np.divide(each.probabilities, sum(each.probabilities))
+                even, rarest = 1 / len(chances), chances.min()
+                if rarest < min(least, even - 1e-9):
+                    chances += (even - chances) * min((least - rarest) / (even - rarest), 1)
+                    inputs[name] = each.model_copy(
+                        update={"probabilities": tuple(chances.tolist())}
+                    )
+        return self if inputs == self.inputs else self.changed(inputs=inputs)
+
+    @cached_property
+    def logarithmic(self) -> list[str]:
+        return [name for name, each in self.inputs.items() if each.law == "log-uniform"]
 
     @cached_property
     def varied(self) -> list[str]:

@@ -69,6 +69,8 @@ def write_space(space: Any, path: str | os.PathLike[str]) -> None:
 def _checked(study: Mapping[str, Any], folder: Path) -> Space:
     if not isinstance(inputs := study.get("inputs"), Mapping):
         raise InputError("there is no [inputs] section.")
+    if not inputs:
+        raise InputError("there is no input under [inputs].")
     # In TOML, whatever follows a heading belongs to it.
     if late := [name for name in _RULES if isinstance(inputs.get(name), list)]:
         raise InputError(f"move {wording.listing(late)} above the [inputs] line.")

@@ -21,6 +21,7 @@ from surrolab.core.numerics import threads
 from surrolab.core.options import Chosen
 from surrolab.core.runs import columns
 from surrolab.core.runs.formula import completed
+from surrolab.core.runs.reading.cells import with_levels_restored
 from surrolab.core.runs.runs import Runs, Sample, as_table, gaps, has_names
 
 Item = TypeVar("Item")
@@ -117,7 +118,9 @@ class Surrogate:
         if missing := [f"'{name}'" for name, column, varies in needed if varies and column is None]:
             raise InputError(f"The table lacks a column for {wording.listing(missing)}.")
         encoded = [
-            np.full(len(table), constant) if name is None else columns.encode(table[name], known)
+            np.full(len(table), constant)
+            if name is None
+            else columns.encode(with_levels_restored(table[name], known.levels), known)
             for known, name, constant in zip(self.runs.inputs, found, low, strict=True)
         ]
         return np.column_stack(encoded)

@@ -34,6 +34,7 @@ from surrolab.core.options import Chosen, Options, Several, option, seed_option
 from surrolab.core.runs import columns
 from surrolab.core.runs.edits import Edits
 from surrolab.core.runs.formula import completed
+from surrolab.core.runs.reading.cells import with_levels_restored
 from surrolab.core.runs.roles import likely_inputs, misplaced
 from surrolab.core.runs.runs import Runs
 from surrolab.core.runs.table import Table
@@ -133,6 +134,9 @@ class FitStep(StepOptions):
             raise InputError(f"'{both[0]}' cannot be both an input and an output.")
         if self.inputs is None and not study:
             notices += misplaced(table, inputs, outputs)
+        for name, each in study.inputs.items() if study else ():
+            if each.is_categorical and (column := columns.match(name, inputs)):
+                frame = frame.assign(**{column: with_levels_restored(frame[column], each.labels)})
         variances = columns.find(self.variances, list(frame.columns))
         known = frame[variances] if variances else None
         runs = Runs.of(frame[inputs], frame[outputs], known, categorical, table.included)

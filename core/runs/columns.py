@@ -167,7 +167,7 @@ def level_of(value: object, known: Input) -> str | None:
     return match(label(value), known.levels) or next(alike, None)
 
 
-def encode(column: pd.Series, known: Input, owner: str = "the runs have") -> Array:
+def encode(column: pd.Series, known: Input) -> Array:
     """A column of a new table, as the input that was learned."""
     if not known.levels:
         return numbers(column, known.name)
@@ -176,7 +176,7 @@ def encode(column: pd.Series, known: Input, owner: str = "the runs have") -> Arr
     for position, value in enumerate(distinct):
         if (level := level_of(value, known)) is None:
             raise InputError(
-                f"Column '{known.name}', row {np.argmax(positions == position) + 1}: {owner} "
+                f"Column '{known.name}', row {np.argmax(positions == position) + 1}: the runs have "
                 f"no level '{label(value)}', only {wording.listing(known.levels, most=12)}."
             )
         codes.append(known.levels.index(level))

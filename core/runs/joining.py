@@ -6,7 +6,7 @@ import pandas as pd
 from surrolab.core import wording
 from surrolab.core.errors import InputError
 from surrolab.core.runs.columns import key, label, match
-from surrolab.core.runs.roles import labels_the_runs
+from surrolab.core.runs.roles import counts_the_runs, labels_the_runs
 from surrolab.core.runs.runs import numbered
 
 
@@ -66,6 +66,31 @@ def _in_the_order_of(inputs: pd.DataFrame, outputs: pd.DataFrame) -> pd.DataFram
             raise InputError(
                 f"The inputs have no {twin} {wording.listing(strangers)}, as the outputs do."
             )
+    if counter := next((name for name in outputs.columns if counts_the_runs(outputs[name])), None):
+        return _by_number(outputs, counter, inputs, shared)
+    return _in_turn(inputs, outputs)
+
+
+def _by_number(
+    outputs: pd.DataFrame, counter: str, inputs: pd.DataFrame, shared: list[tuple[str, str]]
+) -> pd.DataFrame:
+    """The inputs have no run numbers, so they are counted: from 1, or from 0."""
+    numbers, rest = outputs[counter].astype(int), outputs.drop(columns=counter)
+    firsts = [e for e in (1, 0) if e <= numbers.min() and numbers.max() < e + len(inputs)]
+    if len(firsts) == 1 or (firsts and shared):  # shared columns will show a wrong guess
+        rows = range(firsts[0], firsts[0] + len(inputs))
+        return rest.set_axis(numbers).reindex(rows).reset_index(drop=True)
+    if firsts:
+        raise InputError(
+            f"It is not clear whether '{counter}' counts from 0 or from 1. Include the first or "
+            "the last run, with its results left empty if need be."
+        )
+    if len(numbers) == len(inputs) == numbers.max() - numbers.min() + 1:
+        return rest.iloc[numbers.argsort()].reset_index(drop=True)
+    return _in_turn(inputs, rest)
+
+
+def _in_turn(inputs: pd.DataFrame, outputs: pd.DataFrame) -> pd.DataFrame:
     if len(inputs) != len(outputs):
         raise InputError(
             f"The inputs have {len(inputs):,} rows and the outputs {len(outputs):,}, and no column "

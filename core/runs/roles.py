@@ -16,6 +16,14 @@ _COUNTER_NAME = re.compile(
 )
 
 
+def counts_the_runs(column: pd.Series) -> bool:
+    """Whether a column holds a different whole number in each row, and is named as a counter."""
+    is_named = _COUNTER_NAME.fullmatch(str(column.name).strip().casefold())
+    return bool(
+        is_named and column.dtype.kind in "iuf" and column.is_unique and (column % 1 == 0).all()
+    )
+
+
 def labels_the_runs(column: pd.Series) -> bool:
     """Whether a column is a run counter, or text that is different in every row."""
     column = column.head(10_000)
@@ -25,7 +33,7 @@ def labels_the_runs(column: pd.Series) -> bool:
         return True
     if column.dtype.kind not in "iuf" or (column % 1 != 0).any():
         return False
-    if _COUNTER_NAME.fullmatch(str(column.name).strip().casefold()):
+    if counts_the_runs(column):
         return True
     return column.iloc[0] in (0, 1) and bool((np.diff(column.to_numpy()) == 1).all())
 

@@ -1,27 +1,33 @@
 """The inputs of the simulator, and the rules that tie them."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+import pandas as pd
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter
 
 from surrolab.core import wording
 from surrolab.core.errors import InputError
-from surrolab.core.inputs.draft import (
-    KINDS,
-    RULES,
-    Draft,
-    DraftError,
-    InputRow,
-    RuleRow,
-    how_to_give,
-)
+from surrolab.core.inputs.draft import Draft, DraftError
 from surrolab.core.inputs.given import suggested_by
 from surrolab.core.inputs.preview import Density, Preview, preview
 from surrolab.core.inputs.space import Space
+from surrolab.core.inputs.spelling import (
+    KINDS,
+    RULES,
+    InputRow,
+    RuleRow,
+    how_to_give,
+    listed_inputs,
+)
 from surrolab.core.inputs.study_file import write_space
 from surrolab.core.project.steps import InputsStep
+from surrolab.core.runs import columns
+from surrolab.core.runs.runs import MOST_INPUTS
+from surrolab.core.runs.table import Table
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.plots.density import DensityCells, DensityPlot
@@ -94,16 +100,29 @@ class InputsPage(StudyPage):
         self._checker.failed.connect(study.worker.failed)
 
     def takes(self, pasted: str) -> bool:
-        self._active.paste(pasted)
+        lines = [line.split("\t") for line in pasted.splitlines() if line.strip()]
+        at_a_name = self._active is self.inputs and self.inputs.currentIndex().column() <= 0
+        if lines and at_a_name and (rows := listed_inputs(lines)):
+            self._replace(self.study.options("inputs").with_inputs(rows), "paste inputs")
+        else:
+            self._active.paste(pasted)
         return True
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not self.inputs.rows:
+            self.inputs.setCurrentIndex(self.inputs.model().index(0, 0))
+            QTimer.singleShot(0, self, self.inputs.setFocus)
 
     def wanted_table(self) -> tuple[str, str]:
         return "inputs", "columns"
 
     def receive(self, kind: str, role: str, source: str, content: Any) -> None:
-        """A study file takes the place of what is here, and a table's columns join it."""
+        """A study file takes the place of what is here, and a table's rows or columns join it."""
         if isinstance(content, Space):
             self._replace(InputsStep.of(content), f"import {source}")
+        elif rows := listed_inputs([content.names, *_as_text(content.frame.head(MOST_INPUTS + 1))]):
+            self._replace(self.study.options("inputs").with_inputs(rows), f"import {source}")
         else:
             self._add_columns(content, None, f"import {source}")
 
@@ -113,7 +132,7 @@ class InputsPage(StudyPage):
         self._add_columns(table, roles.inputs, "take the inputs from the runs", roles.categorical)
 
     def _add_columns(
-        self, table: Any, names: list[str] | None, text: str, categorical: Any = ()
+        self, table: Table, names: list[str] | None, text: str, categorical: Collection[str] = ()
     ) -> None:
         self.study.errands.start(
             "Reading",
@@ -125,9 +144,9 @@ class InputsPage(StudyPage):
         self.study.edit("inputs", draft, text)
 
     def _on_edited(self, name: str, rows: tuple[Any, ...]) -> None:
-        self._replace(
-            self.study.options("inputs").model_copy(update={name: rows}), f"edit the {name}"
-        )
+        draft = self.study.options("inputs")
+        draft = draft.edited(rows) if name == "inputs" else draft.model_copy(update={name: rows})
+        self._replace(draft, f"edit the {name}")
 
     def _on_selected(self, grid: Grid, *_: object) -> None:
         if grid.selectionModel().hasSelection():
@@ -163,14 +182,13 @@ class InputsPage(StudyPage):
         return found.densities.get(row) if found and is_current else None
 
     @property
-    def _problem(self) -> InputError | None:
+    def _problems(self) -> list[InputError]:
         found = self._preview
-        return found.problem if found and found.draft == self._checking else None
+        return found.problems if found and found.draft == self._checking else []
 
     def _problem_at(self, grid: str, row: int, field: str) -> str:
-        error = self._problem
-        is_here = isinstance(error, DraftError) and error.is_at(grid, row, field)
-        return str(error) if is_here else ""
+        placed = (each for each in self._problems if isinstance(each, DraftError))
+        return next((str(each) for each in placed if each.is_at(grid, row, field)), "")
 
     def _look_of_input(self, row: int, column: int) -> Look:
         if column >= len(InputRow._fields):
@@ -204,7 +222,7 @@ class InputsPage(StudyPage):
         self.remove.setVisible(bool(self._active.selected_rows()))
         self.from_runs.setVisible(self.study.has_runs)
         for each in (self.export, self.panel.button):
-            each.setEnabled(bool(draft.inputs) and not self._problem)
+            each.setEnabled(bool(draft.inputs) and not self._problems)
         if not draft.inputs:
             headline = (
                 "Type a row for each, paste cells from a spreadsheet, or import a study file."
@@ -216,8 +234,8 @@ class InputsPage(StudyPage):
         if rules := sum(bool(each.text.strip()) for each in draft.rules):
             title += f", tied by {wording.count(rules, 'rule')}"
         headline = "Every design will obey all of this. The densities are those under the rules."
-        self.tell(title, str(self._problem or headline))
-        self.headline.setStyleSheet(f"color: {theme.RED}" if self._problem else "")
+        self.tell(title, str(self._problems[0]) if self._problems else headline)
+        self.headline.setStyleSheet(f"color: {theme.RED}" if self._problems else "")
 
     def _explain(self, draft: Draft) -> None:
         row = max(self.inputs.currentIndex().row(), 0)
@@ -229,9 +247,18 @@ class InputsPage(StudyPage):
             return
         each = draft.inputs[row]
         if density:
-            self.plot.draw(each.name + f" ({each.unit})" * bool(each.unit), density)
+            self.plot.draw(
+                wording.shortened(each.name, 24) + f" ({each.unit})" * bool(each.unit), density
+            )
         now = f"Now: {density.description}.\n\n" if density else ""
         self.help.setText(now + how_to_give(each.law)[1])
 
     def state(self) -> str:
         return "fresh"  # a fault is told in its own words
+
+
+def _as_text(frame: pd.DataFrame) -> list[list[str]]:
+    return [
+        ["" if pd.isna(cell) else columns.label(cell) for cell in row]
+        for row in frame.to_numpy(object)
+    ]

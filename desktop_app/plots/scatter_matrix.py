@@ -11,7 +11,7 @@ from surrolab.desktop_app.plots.linked import LINE, LinkedPlot, across, nearest,
 
 class ScatterMatrix(LinkedPlot):
     most_columns, most_runs = 6, 700
-    sizes = 3.5, 3.5  # of the other points, and of the selected ones
+    sizes: tuple[float, ...] = 3.5, 3.5  # of the points of each layer
 
     def __init__(self) -> None:
         super().__init__("Scatter matrix", "Drag a rectangle to select the runs in it.")

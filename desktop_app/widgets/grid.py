@@ -117,7 +117,7 @@ class Grid(QTableView):
         self.setModel(self._model)
         self.setItemDelegate(_Editors(self))
         self.setWordWrap(False)
-        self.setEditTriggers(self.editTriggers() | QTableView.EditTrigger.SelectedClicked)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -210,6 +210,29 @@ class Grid(QTableView):
             self.edit(index)
             if isinstance(box := self.indexWidget(index), QComboBox):
                 box.showPopup()
+
+    def keyboardSearch(self, _text: str) -> None:
+        """A letter that a cell does not take must not lead to another row."""
+
+    def moveCursor(self, action: QTableView.CursorAction, keys: Qt.KeyboardModifier) -> QModelIndex:
+        """Tab goes to the next cell that can be typed in, and after the last leaves the grid."""
+        moves = {action.MoveNext: 1, action.MovePrevious: -1}
+        if not (step := moves.get(action)):
+            return super().moveCursor(action, keys)
+        width, now = self._model.columnCount(), self.currentIndex()
+        at = now.row() * width + now.column() + step if now.isValid() else 0
+        while (index := self._model.index(*divmod(at, width))).isValid():
+            if index.flags() & Qt.ItemFlag.ItemIsEditable:
+                return index
+            at += step
+        return now
+
+    def closeEditor(self, editor: QWidget, hint: QStyledItemDelegate.EndEditHint) -> None:
+        """Enter moves down."""
+        super().closeEditor(editor, hint)
+        below = self._model.index(self.currentIndex().row() + 1, self.currentIndex().column())
+        if hint == hint.SubmitModelCache and below.isValid():
+            self.setCurrentIndex(below)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -109,7 +109,7 @@ class FileField(QWidget):
         self.setFocusProxy(self.choose)
         self.choose.clicked.connect(self._choose)
         self._own, self.menu = own, QMenu(self)
-        self.menu.addAction(_OWN.get(own, ""), self._use_own)
+        self.menu.addAction(_OWN.get(own, ""), self.use_own)
         self.menu.addAction("A file…", self._choose)
         self.remove = tool_button("✕", "Stop using this file")
         self.remove.clicked.connect(lambda: study.detach(kind, role))
@@ -122,7 +122,7 @@ class FileField(QWidget):
         if path := files.ask_to_open(self, self._help, filters):
             self._study.file_wanted.emit(*self._step, path)
 
-    def _use_own(self) -> None:
+    def use_own(self) -> None:
         if step := self._study.id(self._own):
             self._study.attach(*self._step, self._study.name(self._own), step)
 

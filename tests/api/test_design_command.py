@@ -65,6 +65,24 @@ def test_a_table_is_chosen_from_and_the_project_keeps_it_all(surrolab):
     assert surrolab("design", "c.csv", "--runs", 5).out.count("\n") == 6
 
 
+@pytest.mark.parametrize("levels", [["none", "10", "20"], ["EU", "NA"]])
+@pytest.mark.parametrize("first", [0, 1, 101])
+def test_results_that_come_back_numbered_and_shuffled(surrolab, levels, first):
+    sl.write_space(study := {"a": {"low": 0, "high": 1}, "s": {"levels": levels}}, "s.toml")
+    surrolab("design", "s.toml", "--runs", 12, "-o", "d.csv")
+    runs = sl.design(study, 12).table
+    y = runs["a"] + (runs["s"] == levels[0])
+    results = pd.DataFrame({"run": range(first, first + 12), "y": y}).sample(frac=1, random_state=0)
+    results.to_csv("r.csv", index=False)
+    flags = "fit d.csv --results r.csv --study s.toml --model linear --save p.surrolab --json"
+    [found] = json.loads(surrolab(*flags.split()).out)
+    assert (found["output"], found["runs"], found["q2"]) == ("y", 12, pytest.approx(1))
+    assert sl.load_model("p.surrolab").predict(sl.read_table("d.csv")) == pytest.approx(y)
+
+    results.query(f"{first} < run < {first} + 9").to_csv("r.csv", index=False)
+    assert first > 1 or "from 0 or from 1" in surrolab(*flags.split(), status=2).err
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
@@ -74,7 +92,7 @@ def test_a_table_is_chosen_from_and_the_project_keeps_it_all(surrolab):
         ("-o nowhere/d.csv", "no folder nowhere"),
         ("--existing d.csv -o d.csv", "would replace a file that is read"),
         ("--evaluate d.csv --runs 3", "use --existing"),
-        ("--existing d.csv", "row 1: the study has no level 'rock'"),
+        ("--existing d.csv", "gives soil no level 'rock'"),
     ],
 )
 def test_bad_input(surrolab, flags, message):

@@ -85,6 +85,45 @@ def test_the_inputs_are_typed_and_exported(user, tmp_path):
     assert sl.read_space(tmp_path / "study.toml").sample(9).equals(as_space(STUDY).sample(9))
 
 
+def test_rows_are_typed_with_tab_and_enter_and_pasted_as_a_list(user):
+    user.press("Ctrl+N")
+    user.wait(lambda: user.window.workbench)
+    user.wait()
+    for keys in ["v", "\t", "\t", "1", "\t", "2", "\t", "m", "\t", "w", "\r", "z", "\r"]:
+        key = {"\t": Qt.Key.Key_Tab, "\r": Qt.Key.Key_Return}.get(keys, keys)
+        user.qtbot.keyClick(QApplication.focusWidget(), key)
+        user.pause()
+    paste(user, "Variable\tUnit\tMin\tMax\nw\tK\t3\t4\n")
+    paste(user, "z\t5\t6\n")
+    assert [" ".join(each).split() for each in user.inputs.inputs.rows] == [
+        ["v", "uniform", "1", "2", "m"],
+        ["w", "uniform", "3", "4", "K"],
+        ["z", "uniform", "5", "6"],
+    ]
+
+
+def test_results_come_in_batches_and_are_never_lost(planner):
+    user, page = planner, planner.design
+    runs = design(user, runs=12).runs.frame.assign(y=np.arange(12.0) ** 2)
+    for batch, made in ((runs[:7], 7), (runs[5:].round(4), 12)):
+        paste(user, batch.to_csv(sep="\t", index=False))
+        user.go_to(page)
+        assert f"{made} of the runs have been made" in page.headline.text()
+    assert user.study.result("table").frame["y"].to_list() == runs["y"].to_list()
+    paste(user, "z\n" + "".join("\n" if at == 4 else f"{at}.5\n" for at in range(12)))
+    assert user.study.result("table").frame[["y", "z"]].count().to_list() == [12, 11]
+    assert user.study.options("model").outputs == ("y", "z")
+
+    user.go_to(page)
+    user.click(page.next_button)
+    user.wait()
+    assert page.title.text() == "A MaxPro design of 12 runs, added to 12"
+    user.choose(user.study.name("model"), "Del")
+    user.go_to(page)
+    user.click(page.existing.remove)
+    assert sum(step.kind == "table" for step in user.study.project.steps.values()) == 3
+
+
 def test_a_fault_is_marked_kept_and_undone(planner):
     user, page = planner, planner.inputs
     type_in(user, page.inputs, 0, 3, "fifty")

@@ -199,3 +199,11 @@ def _levels(cells: list[Any], counts: np.ndarray) -> list[str | None]:
     return [
         None if is_no_level(text) else usual[each] for text, each in zip(texts, keys, strict=True)
     ]
+
+
+def with_levels_restored(column: pd.Series, levels: Iterable[str]) -> pd.Series:
+    """A level such as 'NA', or 'none' among numbers, is read as a gap unless it is known."""
+    lost = list(filter(is_missing if column.dtype.kind == "f" else is_no_level, levels))
+    if len(lost) != 1 or (column == lost[0]).any():
+        return column
+    return column.astype(object).fillna(lost[0])

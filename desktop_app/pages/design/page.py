@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from surrolab.core import wording
 from surrolab.core.arrays import Array
+from surrolab.core.design.coding import Coding
 from surrolab.core.design.optimal import Optimal
 from surrolab.core.design.plan import Plan
 from surrolab.core.design.planning import METHODS
-from surrolab.core.design.results import with_results
-from surrolab.core.design.terms import Terms
+from surrolab.core.design.results import done_in, with_results
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.given import suggested_by
 from surrolab.core.project.project import Project
-from surrolab.core.project.steps import FitStep, InputsStep, SensitivityStep
+from surrolab.core.project.steps import FitStep, InputsStep, Roles, SensitivityStep
 from surrolab.core.runs.table import Table
 from surrolab.core.runs.writer import write_table
 from surrolab.desktop_app.pages.design.terms import TermList
@@ -52,7 +52,6 @@ class DesignPage(StudyPage):
             "Terms": self.terms,
         }
         super().__init__(study, Panel("Options", "Design"), views)
-        self.outputs.setAccessibleName("Inputs shown")
         self.export = button("Export…")
         self.toolbar.addWidget(self.export)
         self.form = self.panel.add_step(study, "design")
@@ -63,10 +62,11 @@ class DesignPage(StudyPage):
         self.among = FileField(study, "design", "candidates", "Drawn from the inputs…", help)
         self.panel.add_file("Choose among", self.among)
         self._climb: Array = np.empty(0)
+        self._counted: tuple[Plan | None, Table | None, tuple[int, bool]] = None, None, (0, False)
 
         self.panel.button.clicked.connect(self._design)
         self.export.clicked.connect(self._export)
-        self.next_button.clicked.connect(self._ask_for_results)
+        self.next_button.clicked.connect(self._go_on)
         self.advice.itemClicked.connect(self._choose_kind)
         self.advice.itemActivated.connect(self._choose_kind)
         self.terms.edited.connect(self._leave_out)
@@ -110,9 +110,13 @@ class DesignPage(StudyPage):
             frame = self.study.result("design").runs.frame
             self.study.errands.start("Writing", lambda _: write_table(frame, path))
 
-    def _ask_for_results(self) -> None:
-        if path := files.ask_to_open(self, "The results of these runs", files.TABLES):
-            self.study.file_wanted.emit("design", "results", path)
+    def _go_on(self) -> None:
+        study, plan = self.study, self.study.result("design")
+        if self._progress(plan)[0] == len(plan.runs.frame):
+            self.existing.use_own()
+            self._design()
+        elif path := files.ask_to_open(self, "The results of these runs", files.TABLES):
+            study.file_wanted.emit("design", "results", path)
 
     def wanted_table(self) -> tuple[str, str]:
         plan = self.study.result("design")
@@ -120,22 +124,37 @@ class DesignPage(StudyPage):
 
     def receive(self, kind: str, role: str, source: str, content: Any) -> None:
         if role == "results":
-            self._add_results(source, content)
+            self.add_results(source, content)
             return
         if role == "candidates" and not self.study.options("inputs").inputs:
             inputs = InputsStep.of_columns(suggested_by(content)[0])
             self.study.edit("inputs", inputs, f"take the inputs from {source}")
         super().receive(kind, role, source, content)
 
-    def _add_results(self, source: str, results: Table) -> None:
+    def _progress(self, plan: Plan) -> tuple[int, bool]:
+        """How many of its runs are in the project's table, and whether that table is theirs."""
+        table = self.study.result("table")
+        if not (self._counted[0] is plan and self._counted[1] is table):
+            done, has_earlier = done_in(plan, table) if table else (0, False)
+            self._counted = plan, table, (done, bool(done or has_earlier))
+        return self._counted[2]
+
+    def add_results(self, source: str, results: Table) -> None:
+        """They join the runs that came before them, in a new table with its own model."""
         study = self.study
 
         def add(project: Project) -> None:
             plan: Plan = study.result("design")
-            table, outputs = with_results(plan, results, study.attached("design", "existing"))
-            fit = FitStep(outputs=tuple(outputs), inputs=plan.varied, categorical=plan.categorical)
-            study.show(project.add(fit, {"table": project.add_file(source, table)}))
-            study.put("sensitivity", SensitivityStep(), study=study.id("inputs"))
+            earlier, fit = study.attached("design", "existing"), FitStep()
+            if self._progress(plan)[1]:
+                earlier, fit = study.result("table"), study.options("model")
+            table, outputs = with_results(plan, results, earlier)
+            outputs = list(dict.fromkeys([*(e for e in fit.outputs if e in table.names), *outputs]))
+            roles = Roles(outputs, list(plan.varied), list(plan.categorical), [])
+            reads = {"table": project.add_file(source, table)}
+            analysis = study.options("sensitivity") if fit.outputs else SensitivityStep()
+            study.show(project.add(fit.with_roles(roles), reads))
+            study.put("sensitivity", analysis, study=study.id("inputs"))
 
         if study.attempt(f"add the results in {source}", add):
             self.results_added.emit()
@@ -167,18 +186,20 @@ class DesignPage(StudyPage):
         self._draw(plan)
 
         if plan:
-            self.tell(plan.heading, about_terms or plan.finding, plan.notices)
+            done, runs = self._progress(plan)[0], len(plan.runs.frame)
+            following = "add more runs to these" if done == runs else self.next_step
+            self.next_button.setText(f"Next: {following} →")
+            made = f" {done:,} of the runs {'has' if done == 1 else 'have'} been made." * bool(done)
+            self.tell(plan.heading, about_terms or plan.finding + made, plan.notices)
         elif is_running:
             so_far = f"D-efficiency so far: {self._climb[-1]:.1%}." if is_climbing else "Working."
-            self.tell("Choosing the runs", so_far, shows=is_climbing)
+            self.tell("Choosing the runs", so_far)
         else:
             headline = "Choose the kind that suits your model, and press Design."
             headline = headline if has_inputs else "Describe the inputs first."
             self.tell("Choose the runs to make", about_terms or headline)
 
     def _draw(self, plan: Plan | None) -> None:
-        groups = self._groups(plan) if plan else {}
-        shown = self.offer_outputs(list(groups), visible=self.view is self.pairs)
         if self.view is self.advice:
             with QSignalBlocker(self.advice):
                 self.advice.setCurrentRow(
@@ -190,23 +211,16 @@ class DesignPage(StudyPage):
             runs = len(plan.runs.frame) + len(plan.made.frame)
             self.efficiency.draw(plan.appraisal.climb, plan.appraisal, runs)
         elif plan and self.view is self.pairs:
-            self.pairs.draw_plan(plan, groups[shown])
+            self.pairs.draw_plan(plan)
         elif plan and self.view is self.table:
             units = plan.runs.units.items()
             self.table.show_frame(plan.runs.frame, {name: f"{name} ({u})" for name, u in units})
         elif plan and self.view is self.checks:
             self.checks.draw(plan)
 
-    def _groups(self, plan: Plan) -> dict[str, list[str]]:
-        """The inputs, as many at a time as the scatter matrix takes."""
-        names, size = list(plan.varied), self.pairs.most_columns
-        starts = (min(at, max(len(names) - size, 0)) for at in range(0, len(names), size))
-        groups = (names[start : start + size] for start in starts)
-        return {f"{each[0]} to {each[-1]}": each for each in groups}
-
     def _show_terms(self, method: Optimal, plan: Plan | None) -> str:
         try:
-            terms = Terms(self.study.result("inputs"), method.terms, method.only, method.without)
+            terms = Coding(self.study.result("inputs"), method.terms, method.only, method.without)
         except InputError as error:
             self.terms.setEnabled(False)
             return str(error)

@@ -5,7 +5,7 @@ from collections import Counter
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from surrolab.core.design.terms import Terms
+from surrolab.core.design.coding import Coding
 from surrolab.core.runs.table import Table
 from surrolab.desktop_app.widgets.basics import named, styled, tip
 
@@ -27,7 +27,7 @@ class TermList(QTreeWidget):
         self._effects: list[str] = []
         self.itemChanged.connect(self._on_ticked)
 
-    def show_terms(self, terms: Terms, found: Table | None) -> None:
+    def show_terms(self, terms: Coding, found: Table | None) -> None:
         """`found` are the terms of the design, if it is up to date."""
         self._terms = terms
         offered, chosen = (
@@ -38,7 +38,7 @@ class TermList(QTreeWidget):
             if reason:
                 reasons.setdefault(effect, []).append(f"{f'{term} ' * (term != effect)}{reason}")
         with QSignalBlocker(self):
-            if (effects := list(dict.fromkeys(e.effect for e in terms.in_order))) != self._effects:
+            if (effects := list(dict.fromkeys(e.effect for e in terms.offered))) != self._effects:
                 self.clear()
                 self._effects, self._items = effects, [QTreeWidgetItem([each]) for each in effects]
                 self.addTopLevelItems(self._items)

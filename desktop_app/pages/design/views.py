@@ -1,19 +1,23 @@
 """The pictures of a design."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
-from surrolab.core.arrays import Array
+from surrolab.core.arrays import Array, Mask
 from surrolab.core.design.plan import SHARES, Appraisal, Plan
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.plots.linked import Axis
 from surrolab.desktop_app.plots.points import Curve, Trail
 from surrolab.desktop_app.plots.scatter_matrix import ScatterMatrix
-from surrolab.desktop_app.widgets.basics import column, halves, holding, row
+from surrolab.desktop_app.widgets.basics import column, halves, holding, row, tool_button
 from surrolab.desktop_app.widgets.table import TableView
 
 _EFFICIENCY, _SHARE = "D-efficiency (%)", "share of the candidates (%)"
+_INKS = {"candidate": theme.GREY, "existing run": theme.BLUE, "run": theme.ORANGE}
 _MEASURES = {
     "runs": "New runs",
     "existing": "Existing runs",
@@ -66,6 +70,7 @@ class Efficiency(QWidget):
             self.sizes.draw(
                 data, "runs", _EFFICIENCY, data["runs"].to_numpy() == runs, "this design"
             )
+            self.sizes.canvas.setXRange(data["runs"].min(), data["runs"].max(), padding=0.05)
             _draw_profile(self.variance, found.variances, "variance, at most")
 
 
@@ -77,23 +82,66 @@ def _draw_profile(curve: Curve, values: Array, name: str) -> None:
 
 class Pairs(ScatterMatrix):
     most_columns, most_runs = 5, 10_000
-    _SHOWN = 800, 400  # runs and candidates: more are slow to draw
+    _MOST = 400, 400, 800  # candidates, existing runs and new ones: more are slow to draw
 
-    def draw_plan(self, plan: Plan, names: list[str]) -> None:
-        runs = pd.concat([plan.made.frame[names], plan.runs.frame[names]])
-        others = plan.candidates.frame[names]
-        steps = [(len(e) - 1) // n + 1 for e, n in zip((runs, others), self._SHOWN, strict=True)]
-        runs, others = runs.iloc[:: steps[0]], others.iloc[:: max(steps[1], 1)]
-        both, units = pd.concat([runs, others], ignore_index=True), plan.runs.units
-        axes = [Axis.of(f"{n} ({units[n]})" if n in units else n, both[n]) for n in names]
-        self.sizes = 2.5, 3.5 if len(runs) > 200 else 5.5
-        self.draw(
-            axes * (2 if len(axes) == 1 else 1), np.ones(len(both), bool), np.arange(len(runs))
-        )
-        self.data["row"] = np.where(self.data["row"] <= len(runs), "run", "candidate")
-        self.data = self.data.rename(columns={"row": "point"})
-        self.title.setText("The runs among the candidates" + f", 1 in {steps[0]}" * (steps[0] > 1))
-        self.legend({"■ runs": theme.ORANGE, "■ some of the candidates": theme.GREY})
+    def __init__(self) -> None:
+        super().__init__()
+        self.choose = tool_button("Inputs ▾", "Choose the inputs that are shown")
+        self.choose.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.header.insertWidget(2, self.choose)
+        self._offered: tuple[str, ...] = ()
+        self._names: list[str] = []
+
+    def _offer(self, plan: Plan) -> None:
+        """At first, those that are correlated."""
+        self._offered, tied = plan.varied, plan.correlations.frame[["first", "second"]]
+        self._names = [*dict.fromkeys([*tied.to_numpy().ravel(), *plan.varied])][
+            : self.most_columns
+        ]
+        for action in self.choose.actions():
+            self.choose.removeAction(action)
+        for name in plan.varied:
+            action = QAction(name.replace("&", "&&"), self.choose, checkable=True)
+            action.triggered.connect(lambda _=False, name=name: self._toggle(name))
+            self.choose.addAction(action)
+        self.choose.setVisible(len(plan.varied) > 2)
+
+    def _toggle(self, name: str) -> None:
+        """One more than fits displaces the first."""
+        others = [each for each in self._names if each != name]
+        self._names = [*others, name][-self.most_columns :] if others == self._names else others
+        self._names = self._names or [name]
+        self.draw_plan(self._plan)
+
+    def draw_plan(self, plan: Plan) -> None:
+        self._plan = plan
+        if plan.varied != self._offered:
+            self._offer(plan)
+        for name, action in zip(plan.varied, self.choose.actions(), strict=True):
+            action.setChecked(name in self._names)
+        tables = {"candidate": plan.candidates, "existing run": plan.made, "run": plan.runs}
+        parts = {
+            kind: table.frame[self._names].iloc[:: len(table.frame) // (most + 1) + 1]
+            for (kind, table), most in zip(tables.items(), self._MOST, strict=True)
+        }
+        self._kinds = np.repeat(list(parts), list(map(len, parts.values())))
+        points, axes = pd.concat([each for each in parts.values() if len(each)]), []
+        for name in self._names:
+            unit = plan.runs.units.get(name)
+            title, values = name + f" ({unit})" * bool(unit), points[name]
+            if name in plan.logarithmic and values.min() > 0:
+                title, values = f"log10 {title}", values.map(np.log10)
+            axes.append(Axis.of(title, values))
+        size = 3.5 if (self._kinds != "candidate").sum() > 200 else 5.5
+        self.sizes = 2.5, size, size
+        self.draw(axes * (1 + (len(axes) == 1)), np.ones(len(points), bool), np.empty(0, np.intp))
+        self.data = self.data.assign(row=self._kinds).rename(columns={"row": "point"})
+        is_whole = len(parts["run"]) == len(plan.runs.frame)
+        self.title.setText(f"{'The' if is_whole else 'Some'} runs among some of the candidates")
+        self.legend({f"■ {kind}s": _INKS[kind] for kind, each in parts.items() if len(each)})
+
+    def _layers(self) -> Iterator[tuple[Mask, str]]:
+        return ((self._kinds == kind, ink) for kind, ink in _INKS.items())
 
 
 class Checks(QWidget):
@@ -107,10 +155,14 @@ class Checks(QWidget):
         self.setLayout(halves(holding(column(self.measures, self.correlations)), self.distance, 2))
 
     def draw(self, plan: Plan) -> None:
-        values = pd.Series(plan.measures, dtype=object)
-        names = values.index.map(_MEASURES)
-        self.measures.show_frame(pd.DataFrame({"measure": names, "value": values.to_numpy()}))
-        self.correlations.show_frame(plan.correlations.frame)
+        rows = [
+            (_MEASURES[name], f"{value:.1%}" if name.endswith("efficiency") else value)
+            for name, value in plan.measures.items()
+        ]
+        self.measures.show_frame(pd.DataFrame(rows, columns=["measure", "value"], dtype=object))
+        self.correlations.show_frame(
+            plan.correlations.frame, {"first": "correlation of", "second": "with"}
+        )
         self.correlations.setVisible(not plan.correlations.frame.empty)
         self.distance.setVisible(bool(len(plan.distances)))
         _draw_profile(self.distance, plan.distances, "distance, at most")

@@ -174,6 +174,36 @@ def test_runs_are_spread_among_a_tables_rows(method):
     assert pdist(x).min() > (0.22 if method == "maximin" else 0.1)
 
 
+@pytest.mark.parametrize("method", [*HYPERCUBES, "optimal"])
+def test_a_rare_level_gets_a_run(method):
+    study = {"a": UNIT, "s": {"levels": list("xyz"), "probabilities": [0.98, 0.0199, 0.0001]}}
+    assert set(sl.design(study, 20, method).table["s"]) == set("xyz")
+    with pytest.warns(sl.Notice, match="No run has s=y and s=z"):
+        sl.design(study, 20, "sobol")
+
+
+def test_a_correlation_that_is_missed_is_told():
+    inputs = {name: {"law": "integer", "low": 1, "high": 8} for name in "ab"}
+    with pytest.warns(sl.Notice, match="correlations are off"):
+        sl.design({"inputs": inputs, "correlations": [["a", "b", 0.8]]}, 50)
+
+
+@pytest.mark.parametrize(("method", "runs"), [("optimal", 5), ("lhs", 30_000)])
+def test_a_narrow_input_can_be_extended(method, runs):
+    study = {"T": {"low": 290, "high": 310}}
+    assert len(sl.design(study, runs, method, existing=sl.design(study, 6)).table) == runs
+
+
+def test_a_factorial_says_what_the_next_grid_takes():
+    corners = sl.design(cube(2), 4, "factorial")
+    with pytest.raises(sl.InputError, match="3 steps takes 5 runs, not 3"):
+        sl.design(cube(2), 3, "factorial", existing=corners)
+    assert (
+        len(sl.design({"inputs": cube(8), "mixtures": [[*cube(8)]]}, 4000, "factorial").table)
+        == 3432
+    )
+
+
 def test_a_number_of_runs_is_suggested():
     assert len(sl.design(cube(5)).table) == 50
     assert len(sl.design(cube(5), method="sobol").table) == 64
@@ -187,7 +217,7 @@ def test_a_number_of_runs_is_suggested():
         (cube(2), {"method": "lhs", "degree": 2}, "degree: only applies with method='optimal'"),
         (cube(2), {"runs": -1}, "runs: should be greater than or equal to 0"),
         (cube(9), {"method": "factorial", "runs": 100}, "takes 512 runs"),
-        (cube(90), {"method": "factorial"}, "which is too many"),
+        (cube(90), {"method": "factorial"}, r"8.7e\+42 points"),
         (pd.DataFrame({"a": [0.1, 0.5]}), {"method": "sobol"}, "takes no candidates"),
         (cube(1), {"candidates": pd.DataFrame({"x0": [2, 3]})}, "None of the candidates"),
     ],

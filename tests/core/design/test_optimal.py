@@ -140,6 +140,11 @@ def test_any_basis_gives_the_terms_and_a_number_of_runs_is_suggested(options, te
     assert plan.efficiency > 0.8
 
 
+def test_a_design_evaluates_as_it_was_found():
+    plan = sl.design(MIXED, 20, "optimal")
+    assert sl.evaluate_design(MIXED, plan).efficiency == pytest.approx(plan.efficiency, abs=1e-3)
+
+
 def test_existing_runs_are_complemented_and_not_made_again():
     corners = pd.DataFrame(product([-1, 1], repeat=2), columns=["a", "b"])
     plan = sl.design(SQUARE, 5, grid=3, existing=corners)
@@ -172,6 +177,48 @@ def test_a_table_gives_the_candidates():
     assert len(plan.table.query("a <= 0.5").merge(table)) == 9
 
 
+@pytest.mark.parametrize("digits", [2, 3, 5])
+def test_rounded_shares_are_still_a_mixture(digits):
+    study = {"inputs": {name: {"low": 0, "high": 1} for name in "abc"}, "mixtures": [list("abc")]}
+    exact = sl.design(study, 12, "optimal")
+    rounded = sl.evaluate_design(study, exact.table.round(digits))
+    assert rounded.efficiency == pytest.approx(exact.efficiency, abs=0.02)
+    table = exact.candidates.head(200).round(digits)
+    for plan in (sl.design(table, 9, "optimal"), sl.design(study, 9, "optimal", candidates=table)):
+        assert (plan.measures["terms"], len(plan.table.merge(table.drop_duplicates()))) == (6, 9)
+
+
+@pytest.mark.parametrize("runs", [1, 3, 10])
+@pytest.mark.parametrize(("degree", "width"), [(3, 0.1), (2, 0.01), (2, 0.001)])
+def test_huddled_runs_are_complemented(runs, degree, width):
+    made = pd.DataFrame(width * np.random.default_rng(0).random((15, 2)), columns=["a", "b"])
+    plan = sl.design(SQUARE, runs, existing=made, degree=degree, candidates=500)
+    assert plan.table.abs().to_numpy().max() > 0.9
+    assert plan.sizes["efficiency"].iloc[-1] > 0.5
+
+
+def test_a_log_uniform_input_is_taken_by_its_logarithm():
+    study = {"k": {"law": "log-uniform", "low": 1e-8, "high": 1e-2}}
+    assert sorted(np.log10(sl.design(study, 3, "optimal").table["k"])) == pytest.approx(
+        [-8, -5, -2], abs=0.01
+    )
+
+
+def test_existing_runs_that_cannot_be_used_are_named():
+    study = {
+        "a": {"low": 0.1, "high": 1},
+        "f": {"formula": "log(a)"},
+        "s": {"levels": ["NA", "EU"]},
+    }
+    made = pd.DataFrame({"a": [0, 0.5, 0.7, 0.9], "s": ["EU", None, "US", "EU"]})
+    with (
+        pytest.warns(sl.Notice, match="no level 'US'"),
+        pytest.warns(sl.Notice, match="rows 1 and 3"),
+    ):
+        plan = sl.design(study, degree=1, without="a^2", existing=made)
+    assert plan.measures["existing"] == 2
+
+
 def test_the_fishery(shared_data, surrolab):
     path = shared_data.parent / "studies" / "fishery.toml"
     flags = "--runs 790 --method optimal --candidates 6854 -o design.csv"
@@ -194,7 +241,7 @@ def test_the_fishery(shared_data, surrolab):
     [
         (2, {"runs": 5}, "5 runs cannot determine 6 terms"),
         (2, {"runs": 50, "candidates": 40}, "among 40 distinct candidates"),
-        (4, {"candidates": 9}, "support only 9 of the 15 terms.*more candidates"),
+        (4, {"candidates": 9}, "support only 9 of the 15 terms.*9 candidates are too few"),
         (2, {"without": "x0*y1"}, r"no term 'x0\*y1'. Did you mean 'x0\*x1'"),
         (2, {"criterion": "E"}, "no criterion named 'E'"),
         (2, {"existing": pd.DataFrame({"x0": [1]})}, "In the existing runs: .* no column 'x1'"),

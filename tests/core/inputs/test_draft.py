@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import surrolab as sl
-from surrolab.core.inputs.draft import Draft, DraftError, InputRow, RuleRow
+from surrolab.core.inputs.draft import Draft, DraftError
+from surrolab.core.inputs.spelling import InputRow, RuleRow
 from surrolab.core.inputs.study_file import as_space
 from surrolab.core.runs.columns import label
 
@@ -53,6 +54,10 @@ def test_writing_over_a_study_keeps_its_simulator(tmp_path):
         (("levels", "7", "", "sandy loam,clay,"), {"levels": ["sandy loam", "clay"]}),
         (("levels", "", "", "'a' = 20%, b=0.8"), {"levels": [*"ab"], "probabilities": [0.2, 0.8]}),
         (("levels", "", "", "0,5; 1,5; 01"), {"levels": [0.5, 1.5, "01"]}),
+        (
+            ("levels", "", "", 'A1,2B, 5" pipe, 6" pipe'),
+            {"levels": ["A1", "2B", '5" pipe', '6" pipe']},
+        ),
         (("values", "", "", "1,2,3"), {"values": [1, 2, 3]}),
         (("formula", "", "", "= 2 * pi"), {"formula": "2 * pi"}),
     ],
@@ -62,6 +67,18 @@ def test_cells_as_people_type_them(cells, meant):
 
 
 A, B = InputRow("a", "uniform", "0", "1"), InputRow("b", "uniform", "0", "1")
+
+
+def test_a_new_name_is_carried_through():
+    f = InputRow("f", "formula", parameters="a + abs(`a`) * ab")
+    rules = [("constraint", "a < b or s == 'a'"), ("mixture", "a, b"), ("correlation", "b, a, 0.5")]
+    draft = Draft(inputs=[A, B, f], rules=rules).edited((A._replace(name="flow, in"), B, f))
+    assert draft.inputs[2].parameters == "`flow, in` + abs(`flow, in`) * ab"
+    assert [each.text for each in draft.rules] == [
+        "`flow, in` < b or s == 'a'",
+        '"flow, in", b',
+        'b, "flow, in", 0.5',
+    ]
 
 
 def test_a_mixture_may_be_typed_as_a_sum():
