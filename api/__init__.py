@@ -5,17 +5,27 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from surrolab.core.errors import InputError, Notice, Stopped
-    from surrolab.core.extension import Basis, Criterion, Index, Kernel, Shape, Subject, hookimpl
+    from surrolab.core.extension import (
+        Basis,
+        Criterion,
+        Index,
+        Kernel,
+        Shape,
+        Subject,
+        TermIndex,
+        hookimpl,
+    )
     from surrolab.core.handle import Handle
     from surrolab.core.inputs.study_file import read_space, write_space
-    from surrolab.core.model.estimator import Auto, Boosting, Kriging, Linear, Marrel2005
+    from surrolab.core.model.estimator import PLS, Auto, Boosting, Kriging, Linear, Marrel2005
     from surrolab.core.options import option
     from surrolab.core.runs.reading import read_table
     from surrolab.core.runs.writer import write_table
-    from surrolab.designing import design, evaluate_design, optimal_rows, optimal_weights
+    from surrolab.designing import design, evaluate_design, optimal_rows, optimal_weights, run
     from surrolab.functions import (
         choices,
         compare,
+        components,
         findings,
         load_model,
         parameters,
@@ -28,17 +38,27 @@ if TYPE_CHECKING:
 # Each name is imported when first used, so that `surrolab --help` need not wait for pandas.
 _HOMES = {
     "core.errors": ["InputError", "Notice", "Stopped"],
-    "core.extension": ["Basis", "Criterion", "Index", "Kernel", "Shape", "Subject", "hookimpl"],
+    "core.extension": [
+        "Basis",
+        "Criterion",
+        "Index",
+        "Kernel",
+        "Shape",
+        "Subject",
+        "TermIndex",
+        "hookimpl",
+    ],
     "core.handle": ["Handle"],
     "core.inputs.study_file": ["read_space", "write_space"],
-    "core.model.estimator": ["Auto", "Boosting", "Kriging", "Linear", "Marrel2005"],
+    "core.model.estimator": ["Auto", "Boosting", "Kriging", "Linear", "Marrel2005", "PLS"],
     "core.options": ["option"],
     "core.runs.reading": ["read_table"],
     "core.runs.writer": ["write_table"],
-    "designing": ["design", "evaluate_design", "optimal_rows", "optimal_weights"],
+    "designing": ["design", "evaluate_design", "optimal_rows", "optimal_weights", "run"],
     "functions": [
         "choices",
         "compare",
+        "components",
         "findings",
         "load_model",
         "parameters",
@@ -50,6 +70,7 @@ _HOMES = {
 }
 
 __all__ = [
+    "PLS",
     "Auto",
     "Basis",
     "Boosting",
@@ -65,8 +86,10 @@ __all__ = [
     "Shape",
     "Stopped",
     "Subject",
+    "TermIndex",
     "choices",
     "compare",
+    "components",
     "design",
     "evaluate_design",
     "findings",
@@ -78,6 +101,7 @@ __all__ = [
     "parameters",
     "read_space",
     "read_table",
+    "run",
     "save_model",
     "sensitivity",
     "suspects",

@@ -1,4 +1,4 @@
-"""The Python API for designs."""
+"""The Python API for designs, and for making their runs."""
 
 import os
 from dataclasses import dataclass, field
@@ -22,6 +22,7 @@ from surrolab.core.numerics.threads import blas
 from surrolab.core.options import OptionError, whole_number
 from surrolab.core.runs.reading import read_table
 from surrolab.core.runs.table import Table
+from surrolab.core.simulator.function import Function, outcomes, results
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,17 @@ def evaluate_design(
 ) -> Design:
     """How well any runs are spread, and how well they determine the terms of `options`."""
     return _shown(_plan(space, 0, "optimal", candidates, table, 1, seed, handle, options))
+
+
+def run(function: Function, runs: Any, *, handle: Handle | None = None) -> pd.DataFrame:
+    """Call a function with the inputs of each run, by name. It returns a number, or a dict of them.
+
+    The result has the inputs, the outputs, and a `status`: a run that raises has failed.
+    """
+    frame = _table("runs", runs).frame
+    table = results(frame, list(outcomes(function, frame, handle or Handle())))
+    warn(table.notices)
+    return table.frame
 
 
 def optimal_weights(F: Any, efficiency: float = 0.999, *, handle: Handle | None = None) -> Array:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surrolab.core.analysis import components as latent
+from surrolab.core.analysis import term_indices
 from surrolab.core.analysis.choices import choice_table
 from surrolab.core.analysis.sensitivity import of_function
 from surrolab.core.errors import InputError, warn
@@ -17,6 +19,7 @@ from surrolab.core.inputs.study_file import as_space
 from surrolab.core.model import validation
 from surrolab.core.model.comparison import trial
 from surrolab.core.model.estimator import Estimator, OutputShape
+from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.options import whole_number
@@ -54,6 +57,17 @@ class Compared:
     verdicts: dict[str, str]  # by output
 
 
+@dataclass(frozen=True)
+class Inside:
+    """Of a PLS model. Each table has a column `output`."""
+
+    equations: dict[str, str]  # in the user's units; splines have none
+    table: pd.DataFrame  # R² and the criteria, by component
+    scores: pd.DataFrame = field(repr=False)
+    loadings: pd.DataFrame = field(repr=False)  # with the weights and standardised coefficients
+    curves: pd.DataFrame = field(repr=False)  # what each input does by itself
+
+
 def validate(
     model: Estimator,
     X: Any,
@@ -71,7 +85,7 @@ def validate(
     "loo", for leave-one-out with no refit. With `test=(X, y)`, those runs are predicted instead.
     """
     recipe, handle = _estimator(model).recipe(), handle or Handle()
-    runs = Runs.of(X, y, noise_variance)
+    runs = Runs.of(X, y, noise_variance, with_gaps=recipe.takes_gaps)
     whole_number("seed", seed, 0)
     if test is not None:
         if not (isinstance(test, tuple | list) and len(test) == 2):
@@ -106,7 +120,7 @@ def compare(
     seed: int = 0,
     handle: Handle | None = None,
 ) -> Compared:
-    """Score several models on the same folds: by default linear, boosting, kriging and auto.
+    """Score models on the same folds: by default linear, pls, boosting, kriging and auto.
 
     `models` is a list of names or of models, or a dict that gives each a label of your own.
     """
@@ -116,7 +130,7 @@ def compare(
     else:
         given = models if isinstance(models, list | tuple | None) else [models]
         recipes = trial.labelled(options.recipes() if given is None else list(map(_recipe, given)))
-    runs = Runs.of(X, y)
+    runs = Runs.of(X, y, with_gaps=all(each.takes_gaps for each in recipes.values()))
     result = trial.compare(recipes, runs, folds, options, handle or Handle())
     warn([*runs.notices, *result.notices])
     return Compared(result.scores, result.learning, result.verdicts())
@@ -128,8 +142,17 @@ def suspects(model: Estimator, *, handle: Handle | None = None) -> pd.DataFrame:
 
 
 def choices(model: Estimator) -> pd.DataFrame:
-    """What Auto tried, with the weights; or the ranked inputs of a selection, with their Q²."""
+    """What Auto tried, with the weights; or the course of a selection of inputs or terms."""
     return choice_table(_estimator(model).fitted())
+
+
+def components(model: Estimator) -> Inside:
+    """The components of a fitted PLS model, its equation, and each input's curve."""
+    surrogate = _estimator(model).fitted()
+    if not isinstance(surrogate.recipe, PLSRecipe):
+        raise InputError(f"Only a PLS model has components, and this is {surrogate.recipe.name}.")
+    tables = (latent.by_component, latent.scores, latent.loadings, latent.curves)
+    return Inside(latent.equations(surrogate), *(latent.of_all(surrogate, e) for e in tables))
 
 
 def sensitivity(
@@ -138,6 +161,7 @@ def sensitivity(
     method: Any = "sobol",
     *,
     ties: str = "group",
+    by: str = "term",
     handle: Handle | None = None,
     **options: Any,
 ) -> pd.DataFrame:
@@ -145,6 +169,7 @@ def sensitivity(
 
     `model` is a fitted model, or a quick function from a DataFrame of inputs to outputs. Without
     `space`, the inputs follow the model's runs. `options` go to the method: `samples`, `seed`.
+    With "si-vip" a row is a term of a PLS model, unless it is asked for `by` "input" or "pair".
     """
     chosen = {"name": method, **options} if options else method
     step = SensitivityStep.parse({"method": chosen, "ties": ties})
@@ -155,14 +180,15 @@ def sensitivity(
             "ordinary table does not have. Fit a model to the table, and analyse the model."
         )
     if not callable(model):
-        return _shown(step.run(handle, _estimator(model).fitted(), study))
+        found = _shown(step.run(handle, _estimator(model).fitted(), study))
+        return term_indices.at_level(found, by) if term_indices.is_of_terms(found) else found
     if study is None:
         raise InputError("A function needs a space, to say which inputs it takes.")
     return _shown(of_function(model, study, step.method, handle))
 
 
 def parameters(model: Estimator, information: str = "fisher") -> pd.DataFrame:
-    """The trend's coefficients, the length scales and the noise, with 95% intervals."""
+    """The coefficients, the length scales and the noise, with 95% intervals where they have any."""
     step = ParametersStep.parse({"information": information})
     return _shown(step.run(Handle(), _estimator(model).fitted()))
 

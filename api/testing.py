@@ -3,7 +3,7 @@
 import numpy as np
 
 from surrolab.core.analysis.sensitivity import of_function
-from surrolab.core.extension import KINDS, Index
+from surrolab.core.extension import KINDS, Index, TermIndex
 from surrolab.core.extension.plugin import Nonsense, Plugin, expect
 from surrolab.core.extension.registry import check_form
 from surrolab.core.handle import Handle
@@ -26,7 +26,7 @@ def check_plugin(plugin: type[Plugin] | Plugin) -> None:
         )
         instance = plugin if isinstance(plugin, Plugin) else plugin.parse({})
         instance.check()
-        if isinstance(instance, Index):
+        if isinstance(instance, Index) and not isinstance(instance, TermIndex):
             _check_ranking(instance)
     except Nonsense as error:
         raise AssertionError(f"{getattr(kind, '__name__', kind)}: {error}") from None

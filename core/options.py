@@ -108,7 +108,7 @@ class Declared:
         """What to check, for some text that was typed or chosen."""
         if not text:
             return None if self.is_optional else self.default
-        return self._literals.get(text, text)
+        return self._literals.get("None" if text == "none" and self.is_optional else text, text)
 
 
 class Options(pydantic.BaseModel):

@@ -15,7 +15,7 @@ from PySide6.QtCore import QMimeData
 
 from surrolab.core.errors import InputError
 from surrolab.desktop_app.widgets import files
-from surrolab.resources import PLUME
+from surrolab.resources import FISHERY, PLUME
 
 if TYPE_CHECKING:
     from surrolab.desktop_app.pages.importing import Arrival, ImportPage
@@ -57,22 +57,36 @@ class Doorway:
             case _:
                 self.with_engine(partial(self._preview, path, self._admit, as_runs=True))
 
-    def plan(self, file: Path | None = None) -> None:
-        """A new project that starts from its inputs: those of a study file, or none yet."""
+    def open_guided_example(self) -> None:
+        design = {"runs": FISHERY.runs, "method": "optimal", "candidates": FISHERY.candidates}
+        self.plan(FISHERY.study, design)
+
+    def plan(self, file: Path | None = None, guided: dict[str, Any] | None = None) -> None:
+        """A new project that starts from its inputs: those of a study file, or none yet.
+
+        A `guided` one has the options of its design, and opens at the five steps.
+        """
 
         def create(_: object) -> Path:
             from surrolab.core.inputs.study_file import read_space
             from surrolab.core.project.project import Project
-            from surrolab.core.project.steps import InputsStep
+            from surrolab.core.project.steps import DesignStep, InputsStep
 
             space = read_space(file) if file else None
             inputs = InputsStep.of(space) if space else InputsStep()
             path = self._window.shelf.new_project(file.name if file else "design")
             with Project(path, create=True) as project:
-                project.add(inputs, result=space, name=file.stem if file else "inputs")
+                added = project.add(inputs, result=space, name=file.stem if file else "inputs")
+                if guided:
+                    project.add(DesignStep.parse(guided), {"inputs": added})
             return path
 
-        self.with_engine(lambda: self._window.errands.start("Reading", create, self.open_project))
+        def go_on() -> None:
+            if guided and self._window.workbench:
+                self._window.workbench.go_to("guide")
+
+        then = partial(self.open_project, then=go_on)
+        self.with_engine(lambda: self._window.errands.start("Reading", create, then))
 
     def open_project(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         def load(_: object) -> Any:

@@ -46,6 +46,7 @@ _STAGES = {  # as on the workbench, whose pages are too slow to import for a men
     "Compare": "comparison",
     "Sensitivity": "sensitivity",
     "Predict": "prediction",
+    "Five steps": "guide",
 }
 
 
@@ -65,6 +66,7 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage()
         self.start_page.browse_requested.connect(self.doorway.browse)
         self.start_page.plan_requested.connect(self.doorway.plan)
+        self.start_page.guide_requested.connect(self.doorway.open_guided_example)
         self.start_page.example_requested.connect(self.doorway.open_example)
         self.start_page.file_requested.connect(self.doorway.open_file)
         self._stack = QStackedWidget()
@@ -99,6 +101,7 @@ class MainWindow(QMainWindow):
         add(file, "&New design", Key.New, self.doorway.plan)
         add(file, "&Open…", Key.Open, self.doorway.browse)
         add(file, "Open the &example", "", self.doorway.open_example)
+        add(file, "Open the &guided example", "", self.doorway.open_guided_example)
         self._needing_a_study += [
             add(file, "&Save", Key.Save, self.save),
             add(file, "Save &as…", "Ctrl+Shift+S", self.save_as),

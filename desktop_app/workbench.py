@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QToo
 from surrolab.core.project.graph import LISTED
 from surrolab.desktop_app.pages.comparison import ComparisonPage
 from surrolab.desktop_app.pages.design.page import DesignPage
+from surrolab.desktop_app.pages.guide import GuidePage
 from surrolab.desktop_app.pages.inputs import InputsPage
 from surrolab.desktop_app.pages.model.page import ModelPage
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.pages.prediction import PredictionPage
 from surrolab.desktop_app.pages.runs import RunsPage
-from surrolab.desktop_app.pages.sensitivity import SensitivityPage
+from surrolab.desktop_app.pages.sensitivity.page import SensitivityPage
 from surrolab.desktop_app.study import MAIN_JOB, Study
 from surrolab.desktop_app.widgets.basics import (
     button,
@@ -30,7 +31,8 @@ from surrolab.desktop_app.worker import Worker
 
 Page = TypeVar("Page", bound=StudyPage)
 
-_PAGES: list[Any] = [  # one for each of the kinds that are LISTED
+_KINDS = (*LISTED, "guide")
+_PAGES: list[Any] = [  # one for each of them
     InputsPage,
     DesignPage,
     RunsPage,
@@ -38,6 +40,7 @@ _PAGES: list[Any] = [  # one for each of the kinds that are LISTED
     ComparisonPage,
     SensitivityPage,
     PredictionPage,
+    GuidePage,
 ]
 _NEXT: dict[type, type] = {  # comparing is a detour
     InputsPage: DesignPage,
@@ -101,13 +104,14 @@ class Workbench(QWidget):
 
     def go_to(self, kind: str) -> None:
         """The page of a kind of step, if it has anything to show."""
-        if self.study.has_runs or not _PAGES[LISTED.index(kind)].needs_runs:
-            self.stages.setCurrentRow(LISTED.index(kind))
+        if self.study.has_runs or not _PAGES[_KINDS.index(kind)].needs_runs:
+            self.stages.setCurrentRow(_KINDS.index(kind))
 
     def _page(self, kind: type[Page]) -> Page:
         """Built when first needed, so that a project opens sooner."""
         if kind not in self._built:
-            page = self._built[kind] = kind(self.study)  # type: ignore[call-arg]
+            needs: Any = (self.study, self._page(DesignPage)) if kind is GuidePage else [self.study]
+            page = self._built[kind] = kind(*needs)
             page.show_all_digits(self._all_digits)
             self._stack.addWidget(page)
             if kind in _NEXT:
@@ -115,6 +119,8 @@ class Workbench(QWidget):
                 page.next_button.clicked.connect(lambda: self.stages.setCurrentRow(at))
             if isinstance(page, RunsPage | ModelPage):
                 page.fit_requested.connect(self.fit)
+            if isinstance(page, GuidePage):
+                page.page_wanted.connect(self.go_to)
             if isinstance(page, DesignPage):
                 page.results_added.connect(lambda: self.go_to("table"))
         return self._built[kind]
@@ -125,7 +131,7 @@ class Workbench(QWidget):
 
     def page_of(self, kind: str) -> Any:
         """The one that shows a kind of step."""
-        return self._page(_PAGES[LISTED.index(kind if kind in LISTED else "model")])
+        return self._page(_PAGES[_KINDS.index(kind if kind in _KINDS else "model")])
 
     def close_pages(self) -> None:
         for worker in self.findChildren(Worker):

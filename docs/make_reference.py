@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from surrolab.cli.flags import flag, meaning, shared
+from surrolab.cli.flags import every_choice, flag, meaning, shared
 from surrolab.core.extension import KINDS
 from surrolab.core.project import steps
 from surrolab.core.runs.edits import Edits
@@ -13,7 +13,7 @@ SECTIONS = {
     "Designs (`surrolab design`, `sl.design`)": steps.DesignStep,
     "Reading (`surrolab table`, `fit`, `predict`, `sl.read_table`)": ReadOptions,
     "Editing (`surrolab table`, `fit`)": Edits,
-    "Fitting (`surrolab fit`, `sl.Auto`, `sl.Kriging`…)": steps.FitStep,
+    "Fitting (`surrolab fit`, `sl.Auto`, `sl.Kriging`, `sl.PLS`…)": steps.FitStep,
     "Validation (`surrolab fit`, `sl.validate`)": steps.ValidationStep,
     "Parameters (`surrolab fit --parameters`, `sl.parameters`)": steps.ParametersStep,
     "Comparison (`surrolab compare`, `sl.compare`)": steps.ComparisonStep,
@@ -31,10 +31,12 @@ def lines():
         yield f"\n## {title}\n\n| Flag | In the window | Default | Meaning |\n|---|---|---|---|"
         for places in shared(step):
             option = places[0].declared
-            default = "" if option.default in (None, ()) else f"`{option.default}`"
+            defaults = dict.fromkeys(each.declared.default for each in places)
+            is_shown = len(defaults) > 1 or option.default not in (None, ())
+            default = " or ".join(f"`{each}`" for each in defaults) * is_shown
             text = meaning(places, "`")
-            if len(option.choices) > 1:
-                text += " " + ", ".join(f"`{each}`" for each in option.choices) + "."
+            if len(choices := every_choice(places)) > 1:
+                text += " " + ", ".join(f"`{each}`" for each in choices) + "."
             yield f"| `{flag(option.name)}` | {option.label} | {default} | {text} |"
     yield "\n## Built-in plugins\n\n| Kind | Name | Description |\n|---|---|---|"
     for kind in KINDS:

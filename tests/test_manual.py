@@ -52,6 +52,14 @@ def test_the_designs(surrolab):
     assert names["rows"].tolist() == [0, 10, 20]
 
 
+def test_the_five_steps(surrolab):
+    for line in blocks("pls.md", "sh")[0].splitlines():
+        printed = surrolab(*shlex.split(line)[1:])
+    assert "biomass: mortality matters most" in printed.out
+    exec(blocks("pls.md", "python")[0], names := {})
+    assert names["model"].descriptions_["biomass"].endswith("of 599 terms.")
+
+
 def test_the_plugin(surrolab, add_plugin):
     add_plugin("cauchy.py", blocks("plugins.md", "python")[0])
     flags = "--outputs peak_near --study study.toml --kernel cauchy --tail 2"

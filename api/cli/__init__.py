@@ -12,6 +12,7 @@ from surrolab.core.errors import InputError
 
 COMMANDS = {
     "design": "Choose the runs to make, from a study file.",
+    "run": "Make the runs of a design, with a Python function.",
     "fit": "Fit and validate a model of the outputs in a table of runs.",
     "compare": "Score several kinds of model on the same folds.",
     "predict": "Predict new cases with a project's model.",

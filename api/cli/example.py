@@ -1,20 +1,39 @@
 """surrolab example"""
 
+import shutil
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from surrolab.cli import window
+from surrolab.core.errors import InputError
 from surrolab.resources import PLUME
 
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--text", action="store_true", help="analyse it here, even with a display")
+    parser.add_argument("--copy", metavar="FOLDER", help="only copy the examples' files there")
 
 
 def run(arguments: Namespace) -> None:
-    if window.has_display() and not arguments.text:
+    if arguments.copy:
+        _copy(Path(arguments.copy))
+    elif window.has_display() and not arguments.text:
         window.run(None, example=True)
     else:
         _analyse_here(explain=not arguments.text)
+
+
+def _copy(folder: Path) -> None:
+    sources = sorted(each for each in PLUME.table.parent.glob("[!_]*") if each.is_file())
+    if taken := [each.name for each in sources if (folder / each.name).exists()]:
+        raise InputError(f"{folder} already has {taken[0]}. Choose another folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for each in sources:
+            shutil.copyfile(each, folder / each.name)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+    print(*(folder / each.name for each in sources), sep="\n")
 
 
 def _analyse_here(*, explain: bool) -> None:

@@ -7,8 +7,9 @@ import pandas as pd
 from surrolab.cli import flags, tables, terminal
 from surrolab.cli.intake import Intake
 from surrolab.core import wording
-from surrolab.core.analysis import choices, extremes
+from surrolab.core.analysis import choices, components, extremes
 from surrolab.core.analysis.parameters import readable
+from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.scores import score_table
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation
@@ -96,10 +97,17 @@ def report(
         terminal.say(extremes.finding(suspects.frame, surrogate.recipe, "--robust"))
         terminal.print_table(extremes.readable(suspects.frame))
     if parameters:
-        for table in (
-            choices.readable(choices.choice_table(surrogate)),
-            readable(parameters.frame),
-        ):
-            if not table.empty:
-                terminal.say()
-                terminal.print_table(table)
+        _report_parameters(surrogate, parameters)
+
+
+def _report_parameters(surrogate: Surrogate, parameters: Table) -> None:
+    tables = [choices.readable(choices.choice_table(surrogate)), readable(parameters.frame)]
+    if isinstance(surrogate.recipe, PLSRecipe):  # whose selection has a row for each term
+        tables = [components.of_all(surrogate, components.by_component)]
+    for table in tables:
+        if not table.empty:
+            terminal.say()
+            terminal.print_table(table)
+    for text in filter(None, components.equations(surrogate).values()):
+        terminal.say()
+        terminal.say(text)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from surrolab.core.errors import InputError
 from surrolab.core.extension.plugin import Plugin
-from surrolab.core.options import Declared, OptionError, Options
+from surrolab.core.options import Choice, Declared, OptionError, Options
 
 
 def flag(name: str) -> str:
@@ -17,6 +17,20 @@ class Place(NamedTuple):
     owner: type[Options]
     declared: Declared
     condition: str  # the flag that it needs, such as "--trend fourier"
+
+    def is_like(self, other: "Place") -> bool:
+        ours, theirs = self.declared, other.declared
+        if ours.name != theirs.name or ours.help == theirs.help:
+            return ours.name == theirs.name
+        are_rivals = (
+            issubclass(self.owner, Choice)
+            and issubclass(other.owner, Choice)
+            and self.owner.kind == other.owner.kind
+        )
+        return are_rivals and (ours.type is bool, ours.is_list) == (
+            theirs.type is bool,
+            theirs.is_list,
+        )
 
 
 def walk(options: type[Options], condition: str = "") -> Iterator[Place]:
@@ -30,14 +44,15 @@ def walk(options: type[Options], condition: str = "") -> Iterator[Place]:
 def shared(*steps: type[Options]) -> list[list[Place]]:
     """The places of each option. Those that are declared alike, such as seeds, are one option.
 
-    So are those of one name and type in plugins of one kind, since only one of these is chosen.
+    So are those of one name in alternatives of one kind, since only one of these is chosen.
     """
-    alike: dict[tuple[object, ...], list[Place]] = {}
+    groups: list[list[Place]] = []
     for place in (each for step in steps for each in walk(step)):
-        owner, declared, _ = place
-        sense = (owner.kind, declared.type) if issubclass(owner, Plugin) else declared.help
-        alike.setdefault((declared.name, sense), []).append(place)
-    return list(alike.values())
+        if group := next((each for each in groups if any(map(place.is_like, each))), None):
+            group.append(place)
+        else:
+            groups.append([place])
+    return groups
 
 
 def meaning(places: list[Place], quote: str = "") -> str:
@@ -49,6 +64,10 @@ def meaning(places: list[Place], quote: str = "") -> str:
         f"With {_either(where, quote)}. {help}" if all(where) else help
         for help, where in conditions.items()
     )
+
+
+def every_choice(places: list[Place]) -> list[str]:
+    return list(dict.fromkeys(choice for each in places for choice in each.declared.choices))
 
 
 def _either(conditions: list[str], quote: str = "") -> str:
@@ -73,8 +92,8 @@ def add_flags(parser: ArgumentParser, *steps: type[Options]) -> None:
 
 def _described(places: list[Place]) -> dict[str, Any]:
     declared, text = places[0].declared, meaning(places)
-    if declared.choices:
-        text += f" One of: {', '.join(declared.choices)}."
+    if choices := every_choice(places):
+        text += f" One of: {', '.join(choices)}."
     is_agreed = all(each.declared.default == declared.default for each in places)
     if is_agreed and declared.default not in (None, ()) and declared.type is not bool:
         default = ",".join(declared.default) if declared.is_list else declared.default
@@ -97,7 +116,10 @@ def read_flags(arguments: Namespace) -> list[Any]:
 
         def taken(name: str) -> int:
             places = walk(declared.variants[name])
-            return len(given.keys() & {flags[each.owner, each.declared.name] for each in places})
+            allowed = {
+                flags[each.owner, each.declared.name]: each.declared.choices for each in places
+            }
+            return sum(1 + (given[each] in allowed[each]) for each in given.keys() & allowed)
 
         if declared.variants and declared.type.is_implied:
             return max([declared.default, *declared.variants], key=taken)

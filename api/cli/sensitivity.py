@@ -1,10 +1,13 @@
 """surrolab sensitivity"""
 
 from argparse import ArgumentParser, Namespace
+from typing import get_args
 
 from surrolab.cli import flags, models, terminal
+from surrolab.core.analysis import term_indices
 from surrolab.core.analysis.sensitivity import finding, readable
-from surrolab.core.extension import registry
+from surrolab.core.errors import InputError
+from surrolab.core.extension import TermIndex, registry
 from surrolab.core.inputs.study_file import read_space
 from surrolab.core.project.project import Project
 from surrolab.core.project.steps import SensitivityStep
@@ -14,6 +17,9 @@ from surrolab.core.runs.table import Table
 def declare(parser: ArgumentParser) -> None:
     models.add_project(parser)
     parser.add_argument("--study", metavar="STUDY.toml", help="other laws; they need no new fit")
+    parser.add_argument(
+        "--by", choices=get_args(term_indices.Level), help="with si-vip: only these rows"
+    )
     flags.add_json(parser)
     flags.add_flags(parser, SensitivityStep)
 
@@ -21,6 +27,8 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     terminal.notify(registry.problems())
     [analyse] = flags.read_flags(arguments)
+    if arguments.by and not isinstance(analyse.method, TermIndex):
+        raise InputError("--by only applies with --method si-vip.")
     with Project(arguments.project) as project:
         model = models.chosen_model(project, arguments)
         surrogate = project.result(model.id)
@@ -32,7 +40,25 @@ def run(arguments: Namespace) -> None:
         study = read_space(arguments.study)
     with terminal.progress() as handle:
         indices = analyse.run(handle, surrogate, study, validation)
-    report(indices, as_json=arguments.json)
+    if term_indices.is_of_terms(indices.frame):
+        _report_terms(indices, arguments.by, as_json=arguments.json)
+    else:
+        report(indices, as_json=arguments.json)
+
+
+def _report_terms(indices: Table, by: term_indices.Level | None, *, as_json: bool) -> None:
+    terminal.notify(indices.notices)
+    if as_json:
+        terminal.print_json(term_indices.at_level(indices.frame, by or "term"))
+        return
+    terminal.say(f"Shares in per cent, with 95% bootstrap intervals. {term_indices.CAVEAT}")
+    levels: list[term_indices.Level] = [by] if by else ["term", "input"]
+    for output, rows in indices.frame.groupby("output", sort=False):
+        terminal.say()
+        terminal.say(f"{output}: {term_indices.finding(rows)}")
+        for level in levels:
+            terminal.say()
+            terminal.print_table(term_indices.readable(rows, level))
 
 
 def report(indices: Table, *, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""What a model chose for itself: Auto's trials, or a selection's inputs."""
+"""What a model chose for itself: Auto's trials, or a selection's inputs or terms."""
 
 import pandas as pd
 
@@ -7,14 +7,18 @@ from surrolab.core.model.auto.trials import Trials
 from surrolab.core.model.guarded import Guarded
 from surrolab.core.model.kriging.process import Process
 from surrolab.core.model.kriging.selection import Selection
+from surrolab.core.model.pls.latent import Latent
+from surrolab.core.model.pls.selection import Pruning
 from surrolab.core.model.predictor import Predictor
 from surrolab.core.model.scores import q2_text
 from surrolab.core.model.surrogate import Surrogate
 
+Record = Trials | Selection | Pruning
+
 _HEADINGS = {"q2": "Q²", "latent_levels": "latent levels"}
 
 
-def choice(predictor: Predictor) -> Trials | Selection | None:
+def choice(predictor: Predictor) -> Record | None:
     match predictor:
         case Guarded():
             return choice(predictor.inner)
@@ -22,6 +26,8 @@ def choice(predictor: Predictor) -> Trials | Selection | None:
             return predictor.trials
         case Process():
             return predictor.selection
+        case Latent():
+            return predictor.pruning
     return None
 
 

@@ -16,7 +16,7 @@ _LIMITS = f"Suspicious runs are only looked for among {LEAST_RUNS} to {MOST_SITE
 
 
 def suspect_table(surrogate: Surrogate, handle: Handle) -> Table:
-    runs = surrogate.runs
+    runs = surrogate.runs.complete
 
     def of(output: int) -> list[Suspect]:
         predictor = surrogate.predictors[output]

@@ -8,6 +8,7 @@ from surrolab.core.model.auto.ensemble import Ensemble
 from surrolab.core.model.guarded import Guarded
 from surrolab.core.model.kriging.inference import Estimate, Method, estimates
 from surrolab.core.model.kriging.process import Process
+from surrolab.core.model.pls.latent import Latent
 from surrolab.core.model.regression import Regression
 from surrolab.core.model.surrogate import Surrogate, for_each
 from surrolab.core.options import Options, option
@@ -38,6 +39,8 @@ def parameter_table(surrogate: Surrogate, options: ParameterOptions, handle: Han
             found = [each for each in every if each.kind not in ("trend", "deviation")]
         elif isinstance(predictor, Regression):
             found = list(predictor.estimates(0.95))
+        elif isinstance(predictor, Latent):
+            found = list(predictor.estimates())
         return [(name, *each) for each in found]
 
     outputs = range(len(surrogate.predictors))
@@ -50,4 +53,5 @@ def readable(parameters: pd.DataFrame) -> pd.DataFrame:
     """With each interval in words."""
     low, high = (parameters[end].map(wording.number).astype(str) for end in ("low", "high"))
     interval = parameters["status"].where(parameters["status"] != "", low + " to " + high)
+    interval = interval.replace(" to ", "")
     return parameters[["output", "kind", "name", "estimate"]].assign(**{"95% interval": interval})

@@ -38,6 +38,8 @@ def of_surrogate(
     runs = surrogate.runs
     # Failed runs count too: their inputs belong to the law that the user sampled.
     x = runs.x[np.isfinite(runs.x).all(axis=1)]
+    if len(x) < 3:
+        raise InputError(f"Too few runs have all their inputs for {index.name}. Choose si-vip.")
     laws = Laws.of_runs(runs.inputs, x, space, keep_ties=keep_ties)
 
     def evaluate(points: Array) -> Array:

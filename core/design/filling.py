@@ -39,15 +39,16 @@ class Filling(Method):
         x = self._runs(brief, runs, brief.fresh(pool), handle)
         if self.is_sample:
             if len(x := brief.topped_up(x)) < (brief.runs or 1):
+                found = wording.count(len(x), "distinct point")
                 raise InputError(
-                    f"Only {wording.count(len(x), 'distinct point')} were found for {runs:,} "
-                    "runs. Ask for fewer: a deterministic simulator gains nothing from a repeat."
+                    f"Only {found} were found for {runs:,} runs. Ask for fewer: a "
+                    "deterministic code gains nothing from a repeat."
                 )
             brief.notices.extend(brief.space.missed(brief.space.table(x)))
         return Picks(x, pool)
 
     def _suggested(self, brief: Brief) -> int:
-        """Ten for each input (Loeppky, Sacks and Welch), or three for each level if that is more."""
+        """Ten for each input (Loeppky, Sacks and Welch), or three a level if that is more."""
         inputs = [brief.space.inputs[name] for name in brief.space.varied]
         usual = sum(max(_RUNS_AN_INPUT, 3 * len(e.levels) * e.is_categorical) for e in inputs)
         return max(max(usual, 20) - len(brief.made), usual // 2)

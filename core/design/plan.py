@@ -26,6 +26,23 @@ class Appraisal:
     climb: Array  # the efficiency of the best design after each round
     sizes: Table  # runs, efficiency
 
+    @property
+    def about_terms(self) -> str:
+        listed = len(self.terms.frame)
+        dropped = f", of which {listed - self.rank:,} follow from the others" * (listed > self.rank)
+        return (
+            f"The model has {wording.count(listed, 'term')}{dropped}. It takes at least "
+            f"{wording.count(self.rank, 'run')}."
+        )
+
+    @property
+    def about_bound(self) -> str:
+        heavy = int(self.weights.cumsum().searchsorted(0.99)) + 1
+        return (
+            f"The best conceivable design puts 99% of its weight on {heavy:,} of the points, and "
+            f"reaches det(M)^(1/P) = {self.bound:.3g}."
+        )
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -58,6 +75,14 @@ class Plan:
                     "worst_variance": each.variances[-1],
                 }
         return found | self.spread
+
+    @property
+    def about_candidates(self) -> str:
+        sentence = f"{wording.count(len(self.candidates.frame), 'candidate')} obey every rule."
+        if not (pairs := self.correlations.frame).empty:
+            gap = (pairs["candidates"] - pairs["target"]).abs().max()
+            sentence += f" Their correlations are within {max(gap, 0.001):.3f} of the targets."
+        return sentence
 
     @property
     def heading(self) -> str:

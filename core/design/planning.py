@@ -98,7 +98,6 @@ def make_plan(
     correlations["design"] = space.achieved(space.table(np.vstack([made, picks.runs])))["achieved"]
     if own and candidates:
         runs = _as_given(space, runs, picks.runs, own, candidates)
-    runs.attrs["units"] = {name: each.unit for name, each in space.inputs.items() if each.unit}
     return Plan(
         options.method.title,
         Table.of(runs),
@@ -142,7 +141,9 @@ def _as_given(space: Space, runs: pd.DataFrame, x: Array, own: Given, table: Tab
         if column := match(name, table.names):
             runs[name] = given[column]
     inputs = set(map(key, runs.columns))
-    return given[[name for name in table.names if key(name) not in inputs]].join(runs)
+    both = given[[name for name in table.names if key(name) not in inputs]].join(runs)
+    both.attrs["units"] = table.units | runs.attrs["units"]
+    return both
 
 
 def _absent_levels(space: Space, x: Array) -> list[str]:

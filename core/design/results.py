@@ -1,8 +1,11 @@
 """Results that were computed elsewhere, put beside the runs of their design."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
+from surrolab.core.arrays import Mask
 from surrolab.core.design.plan import Plan
 from surrolab.core.errors import InputError
 from surrolab.core.runs import columns
@@ -58,11 +61,15 @@ def _merged(plan: Plan, before: pd.DataFrame, new: pd.DataFrame, added: list[str
     return both
 
 
-def done_in(plan: Plan, table: Table) -> tuple[int, bool]:
-    """How many of the design's runs a table holds, and whether it holds all the earlier ones."""
-    frame = _spelt_as(plan.runs.frame, table.frame)
+class Progress(NamedTuple):
+    waiting: Mask  # of the design's runs
+    is_continued: bool  # whether the table is one that their results belong in
+
+
+def progress_in(plan: Plan, table: Table | None) -> Progress:
+    frame = _spelt_as(plan.runs.frame, table.frame) if table else pd.DataFrame()
     new, made = (_twins(plan, each.frame, frame) >= 0 for each in (plan.runs, plan.made))
-    return int(new.sum()), bool(len(made) and made.all())
+    return Progress(~new, bool(new.any() or (len(made) and made.all())))
 
 
 def _twins(plan: Plan, some: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:

@@ -3,9 +3,20 @@
 from surrolab.core.extension.basis import Basis
 from surrolab.core.extension.criterion import Criterion
 from surrolab.core.extension.hooks import hookimpl
-from surrolab.core.extension.index import Index, Subject
+from surrolab.core.extension.index import Decomposition, Index, Subject, TermIndex
 from surrolab.core.extension.kernel import Kernel, Shape
 
 KINDS = (Kernel, Basis, Criterion, Index)
 
-__all__ = ["KINDS", "Basis", "Criterion", "Index", "Kernel", "Shape", "Subject", "hookimpl"]
+__all__ = [
+    "KINDS",
+    "Basis",
+    "Criterion",
+    "Decomposition",
+    "Index",
+    "Kernel",
+    "Shape",
+    "Subject",
+    "TermIndex",
+    "hookimpl",
+]

@@ -57,6 +57,15 @@ def held_against(space: Space, table: Table, what: str) -> Given:
     return Given(x[is_whole], rows[is_whole], obeys[is_whole], notices)
 
 
+def runs_to_make(space: Space, table: Table) -> pd.DataFrame:
+    """Every input of every row, with the numbers as they were written."""
+    given = held_against(space.changed(mixtures=(), correlations=()), table, "the design")
+    if len(given.rows) < len(table.frame):
+        gaps = wording.rows(np.delete(np.arange(len(table.frame)), given.rows))
+        raise InputError(" ".join([f"The design lacks an input in {gaps}.", *given.notices[:-1]]))
+    return space.table(given.x)
+
+
 def _encoded(column: pd.Series, marginal: Marginal, notices: list[str]) -> Array:
     """A level that the study lacks is a gap."""
     known = columns.Input(str(column.name), marginal.labels)

@@ -92,9 +92,10 @@ class Space(Options):
     def table(self, x: Array) -> pd.DataFrame:
         """What a matrix of inputs stands for, with levels as they were given."""
         table = columns.decode(x, {name: each.levels for name, each in self.inputs.items()})
-        return table.astype(
-            {name: int for name, each in self.inputs.items() if each.law == "integer"}
-        )
+        integers = (name for name, each in self.inputs.items() if each.law == "integer")
+        table = table.astype({name: int for name in integers if not (table[name] % 1).any()})
+        table.attrs["units"] = {name: each.unit for name, each in self.inputs.items() if each.unit}
+        return table
 
     def numbers(self, name: str, x: Array) -> Array:
         """An input at each row. Levels that are all numbers count as those numbers."""

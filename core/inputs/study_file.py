@@ -2,8 +2,8 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +35,27 @@ def as_space(study: Any) -> Space:
 
 def read_space(path: str | os.PathLike[str]) -> Space:
     """Read the inputs of a study file, with their mixtures, constraints and correlations."""
+    with _reading(path) as study:
+        return _checked(study, Path(path).parent)
+
+
+def read_function(path: str | os.PathLike[str]) -> tuple[Path, str]:
+    """The file and the name of the Python function that a study file gives as its simulator."""
+    with _reading(path) as study:
+        match study.get("simulator"):
+            case {"function": str(given), **rest} if not rest:
+                file, _, name = given.rpartition(":")
+                if file and name.isidentifier():
+                    return Path(path).parent / file, name
+        raise InputError('it needs a [simulator] with just function = "model.py:simulate".')
+
+
+@contextmanager
+def _reading(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     with opened(path) as file:
         content = file.read()
     try:
-        return _checked(tomllib.loads(decode(content).text), Path(path).parent)
+        yield tomllib.loads(decode(content).text)
     except (tomllib.TOMLDecodeError, InputError, RecursionError) as error:
         raise InputError(f"{Path(path).name}: {error}") from None
 

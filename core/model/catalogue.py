@@ -10,11 +10,13 @@ from surrolab.core.model.boosting import Boosted, BoostingRecipe
 from surrolab.core.model.guarded import Guarded
 from surrolab.core.model.kriging.process import Process
 from surrolab.core.model.kriging.recipe import KrigingRecipe, Marrel2005Recipe
+from surrolab.core.model.pls.latent import Latent
+from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.predictor import Constant
 from surrolab.core.model.regression import LinearRecipe, Regression
 
-RECIPES = (AutoRecipe, KrigingRecipe, Marrel2005Recipe, LinearRecipe, BoostingRecipe)
+RECIPES = (AutoRecipe, KrigingRecipe, Marrel2005Recipe, PLSRecipe, LinearRecipe, BoostingRecipe)
 
 AnyPredictor = Annotated[
-    Ensemble | Process | Regression | Boosted | Guarded | Constant, Discriminator("kind")
+    Ensemble | Process | Latent | Regression | Boosted | Guarded | Constant, Discriminator("kind")
 ]

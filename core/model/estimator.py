@@ -14,6 +14,7 @@ from surrolab.core.handle import Handle
 from surrolab.core.model.auto.recipe import AutoRecipe
 from surrolab.core.model.boosting import BoostingRecipe
 from surrolab.core.model.kriging.recipe import KrigingRecipe, Marrel2005Recipe
+from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.regression import LinearRecipe
 from surrolab.core.model.scores import q2
@@ -26,15 +27,18 @@ class Estimator:
     """A subclass names its `Recipe`, whose options become the arguments of its constructor."""
 
     recipe_type: ClassVar[type[Recipe]]
+    shortcuts: ClassVar[dict[str, Any]] = {}  # other arguments, which `recipe` turns into options
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        return cls.shortcuts | {name: e.default for name, e in cls.recipe_type.model_fields.items()}
 
     def __init_subclass__(cls) -> None:
         if "recipe_type" not in vars(cls):
             return
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-        fields = cls.recipe_type.model_fields
-        parameters = [
-            inspect.Parameter(name, kind, default=fields[name].default) for name in fields
-        ]
+        defaults = cls._defaults().items()
+        parameters = [inspect.Parameter(name, kind, default=value) for name, value in defaults]
         signature = inspect.Signature([inspect.Parameter("self", kind), *parameters])
 
         def __init__(*args: Any, **options: Any) -> None:
@@ -49,7 +53,7 @@ class Estimator:
         """Only stores the options; `fit` checks them."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.recipe_type.model_fields}
+        return {name: getattr(self, name) for name in self._defaults()}
 
     def set_params(self, **options: Any) -> Self:
         for name in options.keys() - self.get_params().keys():
@@ -59,11 +63,9 @@ class Estimator:
         return self
 
     def __repr__(self) -> str:
-        fields = self.recipe_type.model_fields
+        defaults = self._defaults()
         shown = {name: repr(value) for name, value in self.get_params().items()}
-        changed = (
-            f"{name}={text}" for name, text in shown.items() if text != repr(fields[name].default)
-        )
+        changed = (f"{name}={text}" for name, text in shown.items() if text != repr(defaults[name]))
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def __sklearn_tags__(self) -> Any:
@@ -82,7 +84,7 @@ class Estimator:
 
     def fit(self, X: Any, y: Any, noise_variance: Any = None, handle: Handle | None = None) -> Self:
         """Fit one output or a table of them. `noise_variance`, if known, is shaped like `y`."""
-        runs = Runs.of(X, y, noise_variance)
+        runs = Runs.of(X, y, noise_variance, with_gaps=self.recipe_type.takes_gaps)
         self._adopt(Surrogate.fit(self.recipe(), runs, handle or Handle()), OutputShape(y))
         warn(self.notices_)
         return self
@@ -201,6 +203,26 @@ class Marrel2005(Estimator):
     """Kriging with the settings and the nested selection of Marrel (2005)."""
 
     recipe_type = Marrel2005Recipe
+
+
+class PLS(Estimator):
+    """A polynomial fitted by PLS. It takes tied inputs, missing cells, and more terms than runs.
+
+    `select` is "bq", "forward" or None, and `splines=True` makes it nonlinear. `terms` may name
+    another basis than the polynomial of `degree`.
+    """
+
+    recipe_type = PLSRecipe
+    shortcuts: ClassVar[dict[str, Any]] = {"degree": 2}
+
+    def recipe(self) -> Recipe:
+        options = self.get_params()
+        degree = options.pop("degree")
+        if isinstance(options["terms"], str) and options["terms"] == "polynomial":
+            options["terms"] = {"name": "polynomial", "degree": degree}
+        elif degree != self.shortcuts["degree"]:
+            raise InputError("degree: give it within `terms`, or leave these as they are.")
+        return PLSRecipe.parse(options)
 
 
 class Linear(Estimator):

@@ -72,6 +72,7 @@ class Recipe(Choice):
 
     kind: ClassVar[str] = "model"
     is_implied: ClassVar[bool] = True
+    takes_gaps: ClassVar[bool] = False  # in the inputs of a run
 
     @classmethod
     def variants(cls) -> Mapping[str, Any]:
@@ -83,6 +84,11 @@ class Recipe(Choice):
     def chooses(self) -> bool:
         """Whether it chooses among models by their errors, which its own runs then flatter."""
         return False
+
+    @property
+    def remedy(self) -> str:
+        """What to try if it validates poorly, where that is not more runs."""
+        return ""
 
     @property
     def down_weights(self) -> bool | None:

@@ -22,7 +22,7 @@ _FEW = 3
 Grade = Literal["Excellent", "Good", "Fair", "Poor", "Unusable", "Undefined"]
 
 _LEAST_Q2: dict[Grade, float] = {"Excellent": 0.99, "Good": 0.9, "Fair": 0.7, "Poor": 0.3}
-ADVICE: dict[Grade, str] = {
+_ADVICE: dict[Grade, str] = {
     "Fair": "Enough to rank the inputs; more runs would sharpen its predictions.",
     "Poor": "Read it as a rough guide. Compare models to see whether another one, or more "
     "runs, would help.",
@@ -49,6 +49,11 @@ def grade(q2: float) -> Grade:
     return next((name for name, least in _LEAST_Q2.items() if q2 >= least), "Unusable")
 
 
+def advice(grade: Grade, remedy: str) -> str:
+    """A model's own `remedy` comes before the usual ones."""
+    return remedy if remedy and grade in ("Fair", *DOUBTFUL) else _ADVICE.get(grade, "")
+
+
 def percent(share: float) -> str:
     return f"{Decimal(q2_text(share)):%}"
 
@@ -66,6 +71,7 @@ class HeldOut:
     rows: Integers
     observed: Array
     forecast: Forecast
+    remedy: str = ""
 
     @property
     def residuals(self) -> Array:
@@ -135,8 +141,8 @@ class HeldOut:
         sentences = [f"{name}: {found} on runs that it has not seen.", self._about_intervals()]
         if len(self.rows) < 20:
             sentences.append(f"With only {len(self.rows)} runs, these scores are uncertain.")
-        advice = CHECK_THEM if self.is_spoilt_by_few else ADVICE.get(name, "")
-        return " ".join(filter(None, [*sentences, self.about_deciding_runs(), advice]))
+        last = CHECK_THEM if self.is_spoilt_by_few else advice(name, self.remedy)
+        return " ".join(filter(None, [*sentences, self.about_deciding_runs(), last]))
 
     def deciding_runs(self) -> tuple[Integers, float, str] | None:
         """The few that carry much of the variance, or else of an error that costs a grade."""

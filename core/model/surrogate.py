@@ -1,7 +1,7 @@
 """A fitted model of every output of a table."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self, TypeVar
 
@@ -22,7 +22,7 @@ from surrolab.core.options import Chosen
 from surrolab.core.runs import columns
 from surrolab.core.runs.formula import completed
 from surrolab.core.runs.reading.cells import with_levels_restored
-from surrolab.core.runs.runs import Runs, Sample, as_table, gaps, has_names
+from surrolab.core.runs.runs import Runs, Sample, as_table, can_be_used, gaps, has_names
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -57,7 +57,8 @@ def fit_output(recipe: Recipe, sample: Sample, handle: Handle) -> Predictor:
     plain: Any = fit_output(
         recipe.model_copy(update={"robust": False}), sample.part(is_trusted), handle
     )
-    return Guarded(plain, sample.part(~is_trusted), is_trusted, suspects) if suspects else plain
+    doubted = replace(sample.part(~is_trusted), every=None)
+    return Guarded(plain, doubted, is_trusted, suspects) if suspects else plain
 
 
 @dataclass(frozen=True)
@@ -160,10 +161,10 @@ class Surrogate:
         return self._on_complete_rows(x, draw)
 
     def _on_complete_rows(self, x: Array, answer: Callable[[int, Array], Array]) -> Array:
-        if np.isfinite(x).all():
+        complete = can_be_used(x, with_gaps=self.recipe.takes_gaps)
+        if complete.all():
             with blaming():
                 return np.stack([answer(at, x) for at in range(len(self.predictors))], axis=-1)
-        complete = np.isfinite(x).all(axis=1)
         known = self._on_complete_rows(x[complete], answer)
         answers = np.full((len(x), *known.shape[1:]), np.nan)
         answers[complete] = known
@@ -185,7 +186,8 @@ class Surrogate:
         """What the user must know about predictions for these cases."""
         names, notices = self.runs.input_names, []
         if missing := gaps(names, x):
-            notices.append(f"No prediction where a cell is missing: {wording.listing(missing)}.")
+            fate = "Less sure" if self.recipe.takes_gaps else "No prediction"
+            notices.append(f"{fate} where a cell is missing: {wording.listing(missing)}.")
         if len(cells := np.flatnonzero(self.outside(x))):
             rows, at = (np.flatnonzero(np.bincount(each)) for each in np.divmod(cells, len(names)))
             inputs = wording.listing(names[position] for position in at)
@@ -197,4 +199,4 @@ class Surrogate:
 
 
 def _range(x: Array) -> tuple[Array, Array]:
-    return x.min(axis=0), x.max(axis=0)
+    return np.fmin.reduce(x), np.fmax.reduce(x)

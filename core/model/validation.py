@@ -14,7 +14,7 @@ from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.model import folds
 from surrolab.core.model.predictor import Forecast, Predictor, Recipe
-from surrolab.core.model.scores import ADVICE, LEVEL, Grade, HeldOut, grade
+from surrolab.core.model.scores import LEVEL, Grade, HeldOut, advice, grade
 from surrolab.core.model.surrogate import Surrogate, fit_output, for_each
 from surrolab.core.runs.columns import first_near
 from surrolab.core.runs.runs import Runs, outputs_like
@@ -29,6 +29,7 @@ class Validation:
     forecasts: Array  # the four parts of a `Forecast` × rows × outputs
     notices: tuple[str, ...] = ()
     fold: Integers | None = None  # of each row, if the scheme has folds
+    remedy: str = ""  # of the recipe
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -41,7 +42,7 @@ class Validation:
     def of(self, output: int) -> HeldOut:
         observed, forecasts = self.runs.y[:, output], self.forecasts[:, :, output]
         rows = np.flatnonzero(~np.isnan(observed + forecasts[0]))
-        return HeldOut(rows, observed[rows], Forecast(*forecasts[:, rows]))
+        return HeldOut(rows, observed[rows], Forecast(*forecasts[:, rows]), self.remedy)
 
     def scores(self) -> pd.DataFrame:
         records = [{"output": name, **self.of(at).scores()} for at, name in enumerate(self.outputs)]
@@ -57,7 +58,7 @@ class Validation:
         for word in get_args(Grade):
             if names := [name for name in held if grades[name] == word]:
                 sentences.append(
-                    f"{word}: {wording.listing(names)}. {ADVICE.get(word, '')}".strip()
+                    f"{word}: {wording.listing(names)}. {advice(word, self.remedy)}".strip()
                 )
         if narrow := [name for name, each in held.items() if each.is_overconfident]:
             sentences.append(f"The intervals are too narrow for {wording.listing(narrow)}.")
@@ -97,7 +98,7 @@ def by_folds(
     always = (
         (runs.outputs[at], each) for (at, each), count in times.items() if count == folds_of[at]
     )
-    return Validation(scheme, runs, forecasts, fold=fold), wording.by_output(always)
+    return Validation(scheme, runs, forecasts, (), fold, recipe.remedy), wording.by_output(always)
 
 
 def predict_held_out(
@@ -136,7 +137,14 @@ def by_leaving_one_out(surrogate: Surrogate, outputs: Sequence[int] = ()) -> Val
 def on_test_runs(surrogate: Surrogate, x: Any, y: Any, included: Mask | None = None) -> Validation:
     known = surrogate.runs
     y = outputs_like(y, known.outputs)
-    test = Runs.assemble(known.inputs, surrogate.encode(x), known.outputs, y, included=included)
+    test = Runs.assemble(
+        known.inputs,
+        surrogate.encode(x),
+        known.outputs,
+        y,
+        included=included,
+        with_gaps=surrogate.recipe.takes_gaps,
+    )
     notices = [f"In the test table, {notice}" for notice in test.notices]
     first = first_near(np.vstack([known.x, test.x]))[len(known.x) :]
     if len(seen := np.flatnonzero(first < len(known.x))):
@@ -151,4 +159,4 @@ def on_test_runs(surrogate: Surrogate, x: Any, y: Any, included: Mask | None = N
             "The test runs are taken to have the mean noise variance of the fitted ones."
         )
     forecasts = np.array(surrogate.forecast(test.x, LEVEL, variances=noise))
-    return Validation(_TEST, test, forecasts, tuple(notices))
+    return Validation(_TEST, test, forecasts, tuple(notices), remedy=surrogate.recipe.remedy)

@@ -12,10 +12,11 @@ from surrolab.core.analysis.extremes import suspect_table
 from surrolab.core.analysis.parameters import ParameterOptions, parameter_table
 from surrolab.core.analysis.prediction import PredictionOptions, predict_table
 from surrolab.core.analysis.sensitivity import of_surrogate
+from surrolab.core.analysis.term_indices import of_terms
 from surrolab.core.design.plan import Plan
 from surrolab.core.design.planning import DesignOptions, make_plan
 from surrolab.core.errors import InputError
-from surrolab.core.extension import Index
+from surrolab.core.extension import Index, TermIndex
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.draft import Draft
 from surrolab.core.inputs.space import Space
@@ -139,7 +140,14 @@ class FitStep(StepOptions):
                 frame = frame.assign(**{column: with_levels_restored(frame[column], each.labels)})
         variances = columns.find(self.variances, list(frame.columns))
         known = frame[variances] if variances else None
-        runs = Runs.of(frame[inputs], frame[outputs], known, categorical, table.included)
+        runs = Runs.of(
+            frame[inputs],
+            frame[outputs],
+            known,
+            categorical,
+            table.included,
+            with_gaps=self.model.takes_gaps,
+        )
         return replace(runs, notices=(*notices, *runs.notices), formulas=table.formulas)
 
     def with_results(self, table: Table, results: list[str], *, has_study: bool = False) -> Self:
@@ -266,6 +274,8 @@ class SensitivityStep(StepOptions):
         study: Space | None = None,
         validation: Validation | None = None,
     ) -> Table:
+        if isinstance(self.method, TermIndex):
+            return of_terms(model, validation, self.method, handle)
         keep_ties = self.ties == "group"
         return of_surrogate(model, validation, study, self.method, handle, keep_ties=keep_ties)
 

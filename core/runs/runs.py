@@ -26,6 +26,8 @@ class Sample:
     x: Array
     y: Array
     variances: Array | None
+    every: Array | None = None  # all the outputs, at all the rows of the table
+    place: int = 0  # of this one among them
 
     @property
     def noise(self) -> bool | Array:
@@ -60,10 +62,17 @@ class Runs:
         variances: Any = None,
         categorical: Collection[str] = (),
         included: Mask | None = None,
+        *,
+        with_gaps: bool = False,
     ) -> Self:
-        """Check and encode tables or arrays. Rows that are not `included` must be blank."""
+        """Check and encode tables or arrays. Rows that are not `included` must be blank.
+
+        A run that lacks some of its inputs is left out, unless they are to be kept `with_gaps`.
+        """
         inputs, matrix = _learn_inputs(as_table(x), categorical)
-        runs = cls.assemble(inputs, matrix, *read_outputs(y), variances, included)
+        runs = cls.assemble(
+            inputs, matrix, *read_outputs(y), variances, included, with_gaps=with_gaps
+        )
         return runs if has_names(x) else replace(runs, is_named=False)
 
     @classmethod
@@ -75,19 +84,27 @@ class Runs:
         y: Array,
         variances: Any = None,
         included: Mask | None = None,
+        *,
+        with_gaps: bool = False,
     ) -> Self:
         if len(x) != len(y):
             raise InputError(f"The inputs have {len(x):,} rows, and the outputs {len(y):,}.")
         if not len(x):
             raise InputError("The table has no runs.")
-        usable = np.isfinite(y) & np.isfinite(x).all(axis=1, keepdims=True)
+        is_known, told = can_be_used(x, with_gaps=with_gaps), (x, y)
+        usable = np.isfinite(y) & is_known[:, None]
+        if with_gaps:
+            told = np.where(is_known[:, None], 0, x), y
+            if is_known.any() and (is_empty := np.isnan(x[is_known]).all(axis=0)).any():
+                raise InputError(
+                    f"Column '{inputs[is_empty.argmax()].name}' is empty. Leave it out."
+                )
         if variances is not None:
             variances = _read_variances(variances, outputs, usable)
         notices = []
-        told = x, y
         if included is not None and len(excluded := np.flatnonzero(~included)):
             notices = [f"{wording.count(len(excluded), 'run')} excluded: {wording.rows(excluded)}."]
-            told = np.where(included[:, None], x, 0), np.where(included[:, None], y, 0)
+            told = np.where(included[:, None], told[0], 0), np.where(included[:, None], y, 0)
         notices += wording.by_output(_left_out(inputs, outputs, *told))
         return cls(inputs, outputs, x, np.where(usable, y, np.nan), variances, tuple(notices))
 
@@ -103,10 +120,22 @@ class Runs:
         rows = np.flatnonzero(~np.isnan(self.y[:, output]))
         variances = None if self.variances is None else self.variances[rows, output]
         name, y = self.outputs[output], self.y[rows, output]
-        return Sample(name, self.inputs, rows, self.x[rows], y, variances)
+        return Sample(name, self.inputs, rows, self.x[rows], y, variances, self.y, output)
 
     def without(self, rows: Mask) -> Self:
         return replace(self, y=np.where(rows[:, None], np.nan, self.y))
+
+    @property
+    def complete(self) -> Self:
+        """Without the runs that lack an input."""
+        return self.without(~can_be_used(self.x, with_gaps=False))
+
+
+def can_be_used(x: Array, *, with_gaps: bool) -> Mask:
+    """For each row. With gaps it needs only some input, and none that is infinite."""
+    if with_gaps:
+        return np.logical_or.reduce(np.isfinite(x), axis=1) & ~np.isinf(x).any(axis=1)
+    return np.logical_and.reduce(np.isfinite(x), axis=1)
 
 
 def has_names(data: Any) -> bool:

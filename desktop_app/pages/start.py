@@ -1,4 +1,4 @@
-"""The start page: a place to drop a table, the example, and the recent projects."""
+"""The start page: a place to drop a table, the examples, and the recent projects."""
 
 from datetime import datetime
 from pathlib import Path
@@ -18,12 +18,13 @@ from surrolab.desktop_app.widgets.basics import (
     styled,
     tip,
 )
-from surrolab.resources import ICON, PLUME
+from surrolab.resources import FISHERY, ICON, PLUME
 
 
 class StartPage(QWidget):
     browse_requested = Signal()
     plan_requested = Signal()
+    guide_requested = Signal()
     example_requested = Signal()
     file_requested = Signal(Path)
 
@@ -55,6 +56,8 @@ class StartPage(QWidget):
         self.plan.clicked.connect(self.plan_requested)
         self.example = button(PLUME.title, "link")
         self.example.clicked.connect(self.example_requested)
+        self.guide = button(FISHERY.title, "link")
+        self.guide.clicked.connect(self.guide_requested)
         self.recent = named(QListWidget(), "Recent projects")
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -80,9 +83,11 @@ class StartPage(QWidget):
                     spacing=2,
                 ),
                 column(
-                    label("EXAMPLE", "section"),
+                    label("EXAMPLES", "section"),
                     self.example,
                     label(PLUME.summary, "quiet"),
+                    self.guide,
+                    label(FISHERY.summary, "quiet"),
                     spacing=2,
                 ),
                 column(self._recent_heading, self.recent, spacing=4),

@@ -1,4 +1,4 @@
-"""Shares between 0 and 1 as a grid of coloured cells."""
+"""Shares as a grid of coloured cells."""
 
 import numpy as np
 import pandas as pd
@@ -17,15 +17,18 @@ class HeatMap(Plot):
 
     def __init__(self, title: str, explanation: str) -> None:
         super().__init__(title, explanation)
-        self._values = np.empty((0, 0))
+        self._values, self._whole = np.empty((0, 0)), 1.0
         self._easel = Easel(self.canvas, self._paint)
         self._columns: list[str] = []
         self.canvas.getViewBox().sigResized.connect(self._name_columns)
 
-    def draw(self, data: pd.DataFrame, rows: str, columns: str, value: str) -> None:
-        """The rows are ordered by their mean."""
+    def draw(
+        self, data: pd.DataFrame, rows: str, columns: str, value: str, whole: float = 1
+    ) -> None:
+        """The rows are ordered by their mean. The colour is full at `whole`."""
+        self._whole = whole or 1
         grid = data.pivot(index=rows, columns=columns, values=value)[data[columns].unique()]
-        grid = grid.loc[grid.mean(axis=1).sort_values(ascending=False).index]
+        grid = grid.loc[grid.mean(axis=1).sort_values(ascending=False, kind="stable").index]
         self.begin(grid.stack().rename(value).reset_index(), "", "")
         self.name_rows(grid.index.to_list(), 20)
         self._columns = grid.columns.to_list()
@@ -42,10 +45,13 @@ class HeatMap(Plot):
             cell = to_pixels.mapRect(QRectF(column - 0.5, row - 0.5, 1, 1)).adjusted(1, 1, -1, -1)
             # The root keeps a share of a few per cent visible.
             painter.fillRect(
-                cell, theme.faded(theme.BLUE, 0.04 + 0.86 * min(max(value, 0), 1) ** 0.6)
+                cell,
+                theme.faded(theme.BLUE, 0.04 + 0.86 * min(max(value / self._whole, 0), 1) ** 0.6),
             )
             if value >= 0.01 and cell.width() > 30:
-                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, f"{value:.2f}")
+                painter.drawText(
+                    cell, Qt.AlignmentFlag.AlignCenter, f"{value:.{1 if value >= 10 else 2}f}"
+                )
 
     def _name_columns(self) -> None:
         width = self.canvas.getViewBox().width() / max(len(self._columns), 1)

@@ -162,7 +162,7 @@ class Plot(QFrame):
 
     def name_rows(self, names: list[str], height: int) -> None:
         """A name beside each row, from the top. The plot scrolls rather than crowd them."""
-        shown = wording.abbreviated(names, 26)
+        shown = wording.abbreviated(names, 32)
         axis = self.canvas.getAxis("left")
         axis.setTicks([list(enumerate(shown))])
         axis.setStyle(tickLength=0, hideOverlappingLabels=False)

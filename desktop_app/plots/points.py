@@ -1,6 +1,7 @@
 """Plots of y against x: runs as points, or a curve."""
 
 import math
+from itertools import zip_longest
 from typing import Literal
 
 import numpy as np
@@ -9,11 +10,13 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, Qt
 
+from surrolab.core import wording
 from surrolab.core.arrays import Array, Mask
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.plots.plot import Plot
 
 _NEAR = 12  # pixels
+_MOST_MARKED = 100  # points of a trail; more are only a line
 _MOST_BARS = 400  # more would hide the points
 _MOST_POINTS = 5000  # more are thinned, as they are slow to draw and show nothing new
 
@@ -103,14 +106,15 @@ class Trail(_XYPlot):
         known = np.isfinite(self._y)
         chosen = known & (False if chosen is None else chosen)
         self._line.setData(self._x[known & joined], self._y[known & joined])
-        self._points.setData(self._x[known], self._y[known])
+        is_dense = joined and len(data) > _MOST_MARKED
+        self._points.setData(self._x[known & (not is_dense)], self._y[known & (not is_dense)])
         self._chosen.setData(self._x[chosen], self._y[chosen])
         ends = data.reindex(columns=[f"{y}_low", f"{y}_high"]).to_numpy(float)
         has_ends = np.isfinite(ends).all(axis=1)
         self._bars.setData(self._x[has_ends].repeat(2), ends[has_ends].ravel())
         step = math.ceil(len(data) / 30)
         ticks = [(at, f"{at:,.0f}") for at in self._x[step - 1 :: step]]
-        self.canvas.getAxis("bottom").setTicks([ticks])
+        self.canvas.getAxis("bottom").setTicks(None if is_dense else [ticks])
         self.canvas.setXRange(0, 1.05 * self._x.max(), padding=0)
         self.legend({f"◆ {flag}": theme.ORANGE} if chosen.any() else {})
 
@@ -159,3 +163,58 @@ class Scatter(_XYPlot):
         if not self.data.empty:
             which = np.isin(self.data["row"] - 1, rows) & np.isfinite(self._x + self._y)
             self._ring.setData(self._x[which], self._y[which])
+
+
+class Effect(_XYPlot):
+    """A curve along a numeric input, or a point for each level of a categorical one."""
+
+    def __init__(self, title: str, explanation: str) -> None:
+        super().__init__(title, explanation, "zero")
+        self._curve = pg.PlotCurveItem(pen=pg.mkPen(theme.BLUE, width=2), antialias=True)
+        self._points = pg.ScatterPlotItem(pen=None, brush=theme.BLUE, size=12)
+        for item in (self._curve, self._points):
+            self.canvas.addItem(item)
+
+    def draw(self, data: pd.DataFrame, x: str, y: str, levels: list[str]) -> None:
+        self._begin(data, x, y)
+        shown, hidden = (self._points, self._curve) if levels else (self._curve, self._points)
+        shown.setData(self._x, self._y)
+        hidden.clear()
+        self.canvas.getAxis("bottom").setTicks(
+            [list(zip(self._x, levels, strict=True))] if levels else None
+        )
+        if levels:
+            self.data = data.assign(**{x: levels})
+            self.canvas.setXRange(self._x.min() - 0.5, self._x.max() + 0.5)
+
+
+class Named(_XYPlot):
+    """Points whose names are the first column of its data. The farthest from 0 are labelled."""
+
+    _LABELS = 8
+    _APART = 0.3, 0.05  # two labels, as shares of the width and of the height
+
+    def __init__(self, title: str, explanation: str) -> None:
+        super().__init__(title, explanation, "zero")
+        self._points = pg.ScatterPlotItem(pen=None, brush=theme.faded(theme.BLUE, 0.7), size=7)
+        self._labels = [pg.TextItem() for _ in range(self._LABELS)]
+        self.canvas.addItem(self._points)
+        for each in self._labels:
+            self.canvas.addItem(each, ignoreBounds=True)
+
+    def draw(self, data: pd.DataFrame, x: str, y: str) -> None:
+        self._begin(data, x, y)
+        self._points.setData(self._x, self._y)
+        points = np.column_stack([self._x, self._y])
+        places = points / np.ptp(np.vstack([points, [0, 0]]), axis=0).clip(1e-12)
+        chosen, middle = list[int](), (self._x.min() + self._x.max()) / 2
+        for at in np.argsort(-np.hypot(*places.T))[: 10 * self._LABELS]:
+            if (np.abs(places[chosen] - places[at]) > self._APART).any(axis=1).all():
+                chosen.append(at)
+        for text, at in zip_longest(self._labels, chosen[: self._LABELS]):
+            text.setVisible(at is not None)
+            if at is not None:
+                name = wording.shortened(str(data.iloc[at, 0]), 32)
+                text.setText(name, theme.colour(theme.Role.Text))
+                text.setAnchor((1.02 if points[at, 0] > middle else -0.02, 0.5))
+                text.setPos(*points[at])

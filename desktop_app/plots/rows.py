@@ -57,11 +57,12 @@ class Bars(_RowPlot):
         colours: Sequence[str] = (),
         key: dict[str, str] | None = None,
         whole: float = 1e-3,
+        least: float = -0.05,
     ) -> None:
         """A bar for each of the columns `series`, with NAME_low and NAME_high as its interval.
 
         `colours`, if given, has one for each row, and `key` says what they mean. The axis
-        reaches at least to `whole`.
+        reaches at least to `whole`, and a bar no lower than `least`.
         """
         self._begin(data, x, 10 + 6 * len(series), max(len(series) - 1, 1))
         for old in self._bars:
@@ -69,7 +70,7 @@ class Bars(_RowPlot):
         thickness = 0.72 / len(series)
         offsets = (np.arange(len(series)) - (len(series) - 1) / 2) * thickness
         places = np.arange(len(data), dtype=float) + offsets[:, None]
-        values = np.nan_to_num(data[list(series)].to_numpy(float).T).clip(-0.05)
+        values = np.nan_to_num(data[list(series)].to_numpy(float).T).clip(least)
         inks = list(islice(cycle(theme.SERIES), len(series)))
         self._bars = [
             pg.BarGraphItem(x0=0, y=y, width=value, height=thickness, pen=pg.mkPen(None), brush=ink)
@@ -84,7 +85,9 @@ class Bars(_RowPlot):
         )
         self._draw_intervals(places.ravel(), low, high, pg.mkPen(theme.colour(theme.Role.Text)))
         longest = np.nanmax([*values.ravel(), *high, whole])
-        self.canvas.setXRange(values.min(initial=0), 1.03 * longest, padding=0)
+        self.canvas.setXRange(
+            1.03 * max(np.nanmin([*values.ravel(), *low, 0]), least), 1.03 * longest, padding=0
+        )
         keys = {f"■ {name}": ink for name, ink in zip(series, inks, strict=False)}
         self.legend(
             keys if len(series) > 1 else {f"■ {name}": ink for name, ink in (key or {}).items()}

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 _TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods *.npy"
 TABLES = f"Tables ({_TABLES});;All files (*)"
 STUDIES = "Study files (*.toml)"
+FUNCTIONS = "Python files (*.py)"
 PROJECTS = "Projects (*.surrolab)"
 INPUTS = f"Study files and tables (*.toml {_TABLES});;All files (*)"
 ANYTHING = f"Tables, study files and projects ({_TABLES} *.toml *.surrolab);;All files (*)"

@@ -182,12 +182,12 @@ def test_bad_input_gets_one_message_and_harms_nothing(surrolab, runs, command, m
 
 def test_plugins(surrolab):
     listed = records(surrolab("plugins", "--json"))
-    assert listed["name"].to_list() == [*KERNELS, *TRENDS, *CRITERIA, "sobol"]
+    assert listed["name"].to_list() == [*KERNELS, *TRENDS, *CRITERIA, "si-vip", "sobol"]
     assert listed["kind"].value_counts().to_dict() == {
         "kernel": 7,
         "basis": 6,
         "criterion": 5,
-        "index": 1,
+        "index": 2,
     }
     assert set(listed["provider"]) == {"surrolab"}
 

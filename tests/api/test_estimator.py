@@ -19,7 +19,9 @@ Y = f(X)
 
 
 @pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
-@pytest.mark.parametrize("model", [sl.Kriging(), sl.Auto(), sl.Linear(), sl.Boosting(30)], ids=repr)
+@pytest.mark.parametrize(
+    "model", [sl.Kriging(), sl.Auto(), sl.PLS(), sl.Linear(), sl.Boosting(30)], ids=repr
+)
 def test_scikit_learns_estimator_checks(model):
     # Linear refuses a fit with as many terms as runs, which could give no interval.
     refused = (

@@ -36,7 +36,7 @@ class User:
 
     def __getattr__(self, name):
         kind, workbench = {"runs": "table"}.get(name, name), self.window.workbench
-        return workbench.page_of(kind) if kind in LISTED else getattr(workbench, name)
+        return workbench.page_of(kind) if kind in (*LISTED, "guide") else getattr(workbench, name)
 
     @property
     def importing(self):
@@ -93,7 +93,7 @@ class User:
 
     @property
     def marks(self):
-        return "".join(self.stages.item(at).text()[-1] for at in range(self.stages.count()))
+        return "".join(self.stages.item(at).text()[-1] for at in range(len(LISTED)))
 
     def go_to(self, page):
         [item] = self.stages.findItems(page.stage, Qt.MatchFlag.MatchStartsWith)

@@ -105,7 +105,7 @@ def test_a_test_table_and_a_study_file(fitted, tmp_path):
     user.go_to(user.sensitivity)
     (tmp_path / "study.toml").write_text("[inputs]\ndepth = { low = 20, high = 20 }")
     user.drop(tmp_path / "study.toml")
-    user.turn_to(user.sensitivity, "Table and laws")
+    user.turn_to(user.sensitivity, "Table")
     assert user.sensitivity.table.frame[["input", "law"]].iloc[-1].to_list() == [
         "depth",
         "fixed at 20",

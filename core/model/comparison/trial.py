@@ -25,10 +25,10 @@ _SHARES = (0.25, 0.5)  # of the runs, in the learning curve
 
 class ComparisonOptions(Options):
     models: Several[str] = option(
-        ("linear", "boosting", "kriging", "auto"),
+        ("linear", "pls", "boosting", "kriging", "auto"),
         "Models",
-        "The kinds to compare, with their default options: auto, kriging, marrel-2005, linear, "
-        "boosting.",
+        "The kinds to compare, with their default options: auto, kriging, marrel-2005, pls, "
+        "linear, boosting.",
     )
     folds: int = folds_option()
     learning_curve: bool = option(
@@ -82,6 +82,12 @@ def compare(
     """Publishes the comparison so far after each output. `known` validations are reused."""
     if not recipes:
         raise InputError("Name at least one model to compare.")
+    notices, lost = [], int((runs.usable & ~runs.complete.usable).any(axis=1).sum())
+    if lost and not all(each.takes_gaps for each in recipes.values()):  # all meet the same runs
+        runs, known = runs.complete, None
+        notices = [
+            f"Left out of the comparison, for a missing input: {wording.count(lost, 'run')}."
+        ]
     fold = folds.of_runs(runs, parts, options.seed)
     done = {
         label: each.forecasts
@@ -105,11 +111,13 @@ def compare(
         if options.learning_curve and race.best:
             race = replace(race, lessons=course.lessons(recipes[race.best], output))
         handle.advance(course.skipped(output, fits))
-        notices = tuple(wording.by_output(failures))
-        comparison = replace(comparison, races=(*comparison.races, race), notices=notices)
+        told = (*notices, *wording.by_output(failures))
+        comparison = replace(comparison, races=(*comparison.races, race), notices=told)
         handle.show(comparison)
     if not any(race.held_out for race in comparison.races):
-        raise InputError(f"No model could be fitted. {comparison.notices[0]}")
+        raise InputError(
+            f"No model could be fitted. {' '.join(comparison.notices[: 1 + len(notices)])}"
+        )
     return comparison
 
 

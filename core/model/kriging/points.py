@@ -50,7 +50,7 @@ class Domain:
 
     @classmethod
     def covering(cls, inputs: Sequence[Input], x: Array) -> Self:
-        low, high = x.min(axis=0), x.max(axis=0)
+        low, high = np.fmin.reduce(x), np.fmax.reduce(x)
         has_levels = np.array([bool(column.levels) for column in inputs])
         varying = varies(low, high)
         numeric = np.flatnonzero(varying & ~has_levels)

@@ -1,5 +1,6 @@
 """The runs that are worth making."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,15 @@ from surrolab.core.design.coding import Coding
 from surrolab.core.design.optimal import Optimal
 from surrolab.core.design.plan import Plan
 from surrolab.core.design.planning import METHODS
-from surrolab.core.design.results import done_in, with_results
+from surrolab.core.design.results import Progress, progress_in, with_results
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.given import suggested_by
 from surrolab.core.project.project import Project
 from surrolab.core.project.steps import FitStep, InputsStep, Roles, SensitivityStep
 from surrolab.core.runs.table import Table
 from surrolab.core.runs.writer import write_table
+from surrolab.core.simulator.function import USUAL_NAME
+from surrolab.desktop_app.pages.design.runner import Runner
 from surrolab.desktop_app.pages.design.terms import TermList
 from surrolab.desktop_app.pages.design.views import Checks, Efficiency, Pairs
 from surrolab.desktop_app.pages.page import StudyPage
@@ -52,7 +55,9 @@ class DesignPage(StudyPage):
             "Terms": self.terms,
         }
         super().__init__(study, Panel("Options", "Design"), views)
-        self.export = button("Export…")
+        self.run_button, self.export = button("Run…"), button("Export…")
+        self.run_button.setToolTip("Make these runs with a Python function")
+        self.toolbar.addWidget(self.run_button)
         self.toolbar.addWidget(self.export)
         self.form = self.panel.add_step(study, "design")
         help = "Runs that were made already. The new ones complement them."
@@ -62,9 +67,11 @@ class DesignPage(StudyPage):
         self.among = FileField(study, "design", "candidates", "Drawn from the inputs…", help)
         self.panel.add_file("Choose among", self.among)
         self._climb: Array = np.empty(0)
-        self._counted: tuple[Plan | None, Table | None, tuple[int, bool]] = None, None, (0, False)
+        self._counted: tuple[Plan, Table | None, Progress] | None = None
+        self._runner = Runner(study, self.add_results, self)
 
         self.panel.button.clicked.connect(self._design)
+        self.run_button.clicked.connect(lambda: self.run())
         self.export.clicked.connect(self._export)
         self.next_button.clicked.connect(self._go_on)
         self.advice.itemClicked.connect(self._choose_kind)
@@ -112,7 +119,7 @@ class DesignPage(StudyPage):
 
     def _go_on(self) -> None:
         study, plan = self.study, self.study.result("design")
-        if self._progress(plan)[0] == len(plan.runs.frame):
+        if not self.progress(plan).waiting.any():
             self.existing.use_own()
             self._design()
         elif path := files.ask_to_open(self, "The results of these runs", files.TABLES):
@@ -131,13 +138,20 @@ class DesignPage(StudyPage):
             self.study.edit("inputs", inputs, f"take the inputs from {source}")
         super().receive(kind, role, source, content)
 
-    def _progress(self, plan: Plan) -> tuple[int, bool]:
-        """How many of its runs are in the project's table, and whether that table is theirs."""
+    def progress(self, plan: Plan) -> Progress:
+        """Of its runs, in the project's table."""
         table = self.study.result("table")
-        if not (self._counted[0] is plan and self._counted[1] is table):
-            done, has_earlier = done_in(plan, table) if table else (0, False)
-            self._counted = plan, table, (done, bool(done or has_earlier))
+        if not (self._counted and self._counted[0] is plan and self._counted[1] is table):
+            self._counted = plan, table, progress_in(plan, table)
         return self._counted[2]
+
+    def run(self, file: Path | None = None) -> None:
+        """Make the runs that are still waiting, with the function `simulate` of a Python file."""
+        title = f"A Python file with a function '{USUAL_NAME}'"
+        if file := file or files.ask_to_open(self, title, files.FUNCTIONS):
+            plan: Plan = self.study.result("design")
+            inputs = [name for name in plan.runs.names if name in plan.candidates.names]
+            self._runner.start(file, plan.runs.frame.loc[self.progress(plan).waiting, inputs])
 
     def add_results(self, source: str, results: Table) -> None:
         """They join the runs that came before them, in a new table with its own model."""
@@ -146,7 +160,7 @@ class DesignPage(StudyPage):
         def add(project: Project) -> None:
             plan: Plan = study.result("design")
             earlier, fit = study.attached("design", "existing"), FitStep()
-            if self._progress(plan)[1]:
+            if self.progress(plan).is_continued:
                 earlier, fit = study.result("table"), study.options("model")
             table, outputs = with_results(plan, results, earlier)
             outputs = list(dict.fromkeys([*(e for e in fit.outputs if e in table.names), *outputs]))
@@ -156,7 +170,7 @@ class DesignPage(StudyPage):
             study.show(project.add(fit.with_roles(roles), reads))
             study.put("sensitivity", analysis, study=study.id("inputs"))
 
-        if study.attempt(f"add the results in {source}", add):
+        if study.attempt(f"add the results in {source}", add) and self.isVisible():
             self.results_added.emit()
 
     def refresh(self) -> None:
@@ -179,6 +193,7 @@ class DesignPage(StudyPage):
         )
         self.panel.button.setEnabled(has_inputs)
         self.export.setVisible(has_runs)
+        self.run_button.setVisible(has_runs)
         self.next_button.setVisible(has_runs)
         counts = {"runs": plan.runs, "candidates": plan.candidates} if plan else {}
         self.form.hint({name: f"automatic: {len(each.frame):,}" for name, each in counts.items()})
@@ -186,7 +201,8 @@ class DesignPage(StudyPage):
         self._draw(plan)
 
         if plan:
-            done, runs = self._progress(plan)[0], len(plan.runs.frame)
+            done, runs = int((~self.progress(plan).waiting).sum()), len(plan.runs.frame)
+            self.run_button.setVisible(done < runs)
             following = "add more runs to these" if done == runs else self.next_step
             self.next_button.setText(f"Next: {following} →")
             made = f" {done:,} of the runs {'has' if done == 1 else 'have'} been made." * bool(done)

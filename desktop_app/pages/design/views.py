@@ -84,8 +84,9 @@ class Pairs(ScatterMatrix):
     most_columns, most_runs = 5, 10_000
     _MOST = 400, 400, 800  # candidates, existing runs and new ones: more are slow to draw
 
-    def __init__(self) -> None:
+    def __init__(self, *, with_runs: bool = True) -> None:
         super().__init__()
+        self._with_runs = with_runs
         self.choose = tool_button("Inputs ▾", "Choose the inputs that are shown")
         self.choose.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.header.insertWidget(2, self.choose)
@@ -123,6 +124,7 @@ class Pairs(ScatterMatrix):
         parts = {
             kind: table.frame[self._names].iloc[:: len(table.frame) // (most + 1) + 1]
             for (kind, table), most in zip(tables.items(), self._MOST, strict=True)
+            if self._with_runs or kind == "candidate"
         }
         self._kinds = np.repeat(list(parts), list(map(len, parts.values())))
         points, axes = pd.concat([each for each in parts.values() if len(each)]), []
@@ -132,12 +134,14 @@ class Pairs(ScatterMatrix):
             if name in plan.logarithmic and values.min() > 0:
                 title, values = f"log10 {title}", values.map(np.log10)
             axes.append(Axis.of(title, values))
-        size = 3.5 if (self._kinds != "candidate").sum() > 200 else 5.5
-        self.sizes = 2.5, size, size
+        size = 5.5 if 0 < (self._kinds != "candidate").sum() <= 200 else 3.5
+        self.sizes = 2.5 if self._with_runs else size, size, size
         self.draw(axes * (1 + (len(axes) == 1)), np.ones(len(points), bool), np.empty(0, np.intp))
         self.data = self.data.assign(row=self._kinds).rename(columns={"row": "point"})
-        is_whole = len(parts["run"]) == len(plan.runs.frame)
-        self.title.setText(f"{'The' if is_whole else 'Some'} runs among some of the candidates")
+        runs = "The runs" if len(parts.get("run", ())) == len(plan.runs.frame) else "Some runs"
+        self.title.setText(
+            f"{f'{runs} among some' if self._with_runs else 'Some'} of the candidates"
+        )
         self.legend({f"■ {kind}s": _INKS[kind] for kind, each in parts.items() if len(each)})
 
     def _layers(self) -> Iterator[tuple[Mask, str]]:
@@ -152,7 +156,10 @@ class Checks(QWidget):
         self.distance = Curve(
             "Distance to the nearest run", "Where an input's range is 1. The lower, the better."
         )
-        self.setLayout(halves(holding(column(self.measures, self.correlations)), self.distance, 2))
+        tables = column(self.measures, self.correlations)
+        tables.setStretch(0, 2)
+        tables.setStretch(1, 1)
+        self.setLayout(halves(holding(tables), self.distance, 2))
 
     def draw(self, plan: Plan) -> None:
         rows = [

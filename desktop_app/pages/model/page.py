@@ -1,23 +1,30 @@
 """The model: its fit as it happens, how well it predicts, and what it has learned."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from surrolab.core import wording
 from surrolab.core.analysis import extremes
-from surrolab.core.analysis.choices import choice
-from surrolab.core.model.auto.trials import Trials
+from surrolab.core.analysis.choices import Record, choice
 from surrolab.core.model.boosting import BoostingRecipe
 from surrolab.core.model.kriging.recipe import KrigingRecipe, Snapshot
-from surrolab.core.model.kriging.selection import Selection
+from surrolab.core.model.pls.latent import Latent
+from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation, by_leaving_one_out
 from surrolab.core.project.steps import FitStep
 from surrolab.desktop_app.pages.model.choices import Choices
 from surrolab.desktop_app.pages.model.extremes import Extremes
 from surrolab.desktop_app.pages.model.kernel import KernelView
+from surrolab.desktop_app.pages.model.latent import (
+    CoefficientsView,
+    ComponentsView,
+    CurvesView,
+    LatentView,
+)
 from surrolab.desktop_app.pages.model.views import Checks, Overview, Parameters, Search
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.study import Study
@@ -37,8 +44,10 @@ class ModelPage(StudyPage):
         self.overview, self.checks, self.extremes = Overview(), Checks(study), Extremes(study)
         self.choices, self.parameters = Choices(), Parameters()
         self.kernel, self.search = KernelView(), Search()
+        self.components, self.curves = ComponentsView(study), CurvesView(study)
+        self.coefficients = CoefficientsView()
         self._searched = study.id("model")
-        self._choosing: dict[str, Trials | Selection] = {}  # in the fit that is under way
+        self._choosing: dict[str, Record] = {}  # in the fit that is under way
         self._validated: Validation | None = None  # so far, by the folds that are under way
         self._follows = False  # whether the page turns by itself, as the work goes on
         self._computed_later: dict[QWidget, str] = {
@@ -50,6 +59,9 @@ class ModelPage(StudyPage):
             "Validation": self.checks,
             "Extremes": self.extremes,
             "Choices": self.choices,
+            "Components": self.components,
+            "Coefficients": self.coefficients,
+            "Curves": self.curves,
             "Parameters": self.parameters,
             "Kernel": self.kernel,
             "The fit, live": self.search,
@@ -96,7 +108,7 @@ class ModelPage(StudyPage):
             self._choosing.clear()
             self._searched, self._follows = self.study.id("model"), True
 
-    def _on_snapshots(self, snapshots: list[Snapshot | Trials | Selection | Validation]) -> None:
+    def _on_snapshots(self, snapshots: list[Snapshot | Record | Validation]) -> None:
         if self.study.running == "validation" and isinstance(snapshots[-1], Validation):
             self._validated = snapshots[-1]
             self._turn_to_scores()
@@ -116,7 +128,7 @@ class ModelPage(StudyPage):
         if not self._next_frame.isActive():
             self._next_frame.start()
 
-    def _is_settled(self, output: str, news: Sequence[Snapshot | Trials | Selection]) -> bool:
+    def _is_settled(self, output: str, news: Sequence[Snapshot | Record]) -> bool:
         if record := self._choosing.get(output):
             return record.is_done
         return output not in {each.output for each in news}
@@ -149,13 +161,19 @@ class ModelPage(StudyPage):
         if not is_fitting:
             records = {r.output: r for r in map(choice, model.predictors if model else ()) if r}
 
+        recipe: Any = model and model.recipe
+        is_pls = isinstance(recipe, PLSRecipe)
         self.offer_views(
             {
                 self.overview: bool(model) and len(outputs) > 1,
                 self.checks: True,
                 self.extremes: bool(model),
                 self.choices: bool(records),
-                self.parameters: model is not None and not isinstance(model.recipe, BoostingRecipe),
+                self.components: is_pls,
+                self.coefficients: is_pls and not recipe.splines,
+                self.curves: is_pls,
+                self.parameters: bool(recipe)
+                and not isinstance(recipe, BoostingRecipe | PLSRecipe),
                 self.kernel: isinstance(study.options("model").model, KrigingRecipe),
                 self.search: bool(self.search.history),
             }
@@ -187,9 +205,7 @@ class ModelPage(StudyPage):
         )
         self.tell(f"The {kernel.name} kernel", headline * is_installed, shows=is_installed)
 
-    def _draw(
-        self, output: str, validation: Validation | None, record: Trials | Selection | None
-    ) -> bool:
+    def _draw(self, output: str, validation: Validation | None, record: Record | None) -> bool:
         """Whether the current view has anything to show."""
         study, view = self.study, self.view
         model, parameters, suspects = map(study.result, ("model", "parameters", "suspects"))
@@ -197,6 +213,11 @@ class ModelPage(StudyPage):
             self.search.draw(output)
         elif view is self.choices and record:
             self.choices.draw(record)
+        elif isinstance(view, LatentView) and output in model.runs.outputs:
+            fit = model.predictors[at := model.runs.outputs.index(output)]
+            if not (isinstance(fit, Latent) and len(fit.components)):
+                return False
+            view.draw(fit, model.runs.sample(at))
         elif view is self.parameters and parameters:
             rows = parameters.frame[parameters.frame["output"] == output]
             self.parameters.draw(rows)
@@ -236,7 +257,9 @@ class ModelPage(StudyPage):
             return "Fitting: searching for the model that explains the runs best."
         if not study.options("model").outputs:
             return "Tick the outputs on the Runs page first."
-        if model and view in (self.choices, self.parameters, self.search):
+        if model and (
+            view in (self.choices, self.parameters, self.search) or isinstance(view, LatentView)
+        ):
             return model.descriptions.get(output, "")
         if model and view is self.extremes:
             if not study.is_current("suspects"):

@@ -71,7 +71,7 @@ def test_every_model_gets_the_same_folds_as_its_own_validation():
 def test_the_default_models():
     x, y, *_ = sample(f, 45, 3)
     scores = sl.compare(x, y, folds=2, learning_curve=False).scores
-    assert scores["model"].to_list() == ["linear", "boosting", "kriging", "auto"]
+    assert scores["model"].to_list() == ["linear", "pls", "boosting", "kriging", "auto"]
 
 
 def test_the_interval_holds_the_true_score():

@@ -204,6 +204,8 @@ def test_a_file_of_version_1_holds_every_kind_of_model(path):
         assert model.predict(NEW[INPUTS]) == pytest.approx(NEW["head"], abs=0.5)
         assert len(sl.choices(model)) >= 3
     assert sl.suspects(guarded)["row"].to_list() == [6]
+    for name, least in (("model 6", 0.8), ("model 7", 0.9)):
+        assert sl.load_model(path, name).score(NEW[INPUTS], NEW["head"]) > least
     runs = mixed_runs(40)
     runs.loc[5, "head"] += 30
     for model in (linear, boosting):

@@ -3,8 +3,12 @@
 import pandas as pd
 from PySide6.QtGui import QShowEvent
 
+from surrolab.core.analysis import term_indices
 from surrolab.core.analysis.sensitivity import finding, index_names, overall_finding, readable
+from surrolab.core.analysis.term_indices import is_of_terms
+from surrolab.core.extension import TermIndex
 from surrolab.desktop_app.pages.page import StudyPage
+from surrolab.desktop_app.pages.sensitivity.terms import InputBars, PairMap, SignedBars, TermBars
 from surrolab.desktop_app.plots.heat_map import HeatMap
 from surrolab.desktop_app.plots.rows import Bars
 from surrolab.desktop_app.study import Study
@@ -26,10 +30,16 @@ class SensitivityPage(StudyPage):
             "First: what an input does alone. Total: with its interactions.",
         )
         self.table = TableView("Indices")
+        self.terms, self.totals = TermBars(), InputBars()
+        self.signs, self.pairs = SignedBars(), PairMap()
         views = {
             "All outputs": self.heat_map,
             "One output": self.bars,
-            "Table and laws": self.table,
+            "Terms": self.terms,
+            "Inputs": self.totals,
+            "Signs": self.signs,
+            "Interactions": self.pairs,
+            "Table": self.table,
         }
         super().__init__(study, Panel("Options", "Analyse"), views)
         self.laws = FileField(
@@ -56,13 +66,16 @@ class SensitivityPage(StudyPage):
 
     def _show_output(self, cell: int) -> None:
         self.outputs.setCurrentText(self.heat_map.data["output"].iloc[cell])
-        self.turn_to(self.bars)
+        self.turn_to(
+            self.terms if is_of_terms(self.study.result("sensitivity").frame) else self.bars
+        )
 
     def refresh(self) -> None:
         study, title = self.study, "Which inputs matter"
         result = study.result("sensitivity")
         has_indices = result is not None and not result.frame.empty
         self.panel.button.setEnabled(bool(study.options("model").outputs))
+        self.laws.setEnabled(not isinstance(study.options("sensitivity").method, TermIndex))
         self.tabs.setVisible(has_indices)
         self.next_button.setVisible(has_indices)
         if not has_indices:
@@ -75,20 +88,50 @@ class SensitivityPage(StudyPage):
             return
 
         frame: pd.DataFrame = result.frame
-        outputs, indices = list(frame["output"].unique()), index_names(frame)
-        self.offer_views({self.heat_map: len(outputs) > 1, self.bars: True, self.table: True})
-        output = self.offer_outputs(outputs, visible=self.view is not self.heat_map)
-        rows = frame[frame["output"] == output].drop(columns=["output", "source"])
+        outputs, by_terms = list(frame["output"].unique()), is_of_terms(frame)
+        output = self.offer_outputs(outputs)
+        rows = frame[frame["output"] == output]
+        self.offer_views(
+            {
+                self.heat_map: len(outputs) > 1,
+                self.bars: not by_terms,
+                self.terms: by_terms,
+                self.totals: by_terms,
+                self.signs: by_terms and bool(self.signs.index_in(rows)),
+                self.pairs: by_terms and bool((rows["level"] == "pair").any()),
+                self.table: True,
+            }
+        )
+        self.offer_outputs(outputs, visible=self.view is not self.heat_map)
+        if self.view is not self.heat_map:
+            title += f" for {output}"
+        headline = self._draw_terms(frame, rows) if by_terms else self._draw(frame, rows, output)
+        self.tell(title, headline, result.notices)
+
+    def _draw(self, frame: pd.DataFrame, rows: pd.DataFrame, output: str) -> str:
+        """Gives the headline."""
+        indices, rows = index_names(frame), rows.drop(columns=["output", "source"])
         if self.view is self.heat_map:
             self.heat_map.title.setText(f"{indices[-1].capitalize()} index of each input")
             self.heat_map.draw(frame, "input", "output", indices[-1])
-            headline = overall_finding(frame)
+        elif self.view is self.bars:
+            self.bars.draw(rows, indices, f"share of the variance of {output}")
         else:
-            title, headline = f"{title} for {output}", finding(rows)
-            if self.view is self.bars:
-                self.bars.draw(rows, indices, f"share of the variance of {output}")
-            else:
-                self.table.show_frame(readable(rows))
-        source = study.source("sensitivity", "study") or "the runs"
+            self.table.show_frame(readable(rows))
+        headline = overall_finding(frame) if self.view is self.heat_map else finding(rows)
+        source = self.study.source("sensitivity", "study") or "the runs"
         basis = f"Computed on the model, with the inputs varying as in {source}."
-        self.tell(title, f"{headline} {basis * (self.state() == 'fresh')}", result.notices)
+        return f"{headline} {basis * (self.state() == 'fresh')}"
+
+    def _draw_terms(self, frame: pd.DataFrame, rows: pd.DataFrame) -> str:
+        view, headline = self.view, term_indices.finding(rows)
+        if view is self.heat_map:
+            self.heat_map.title.setText("Each input's total, in per cent")
+            totals, share = term_indices.at_level(frame, "input"), term_indices.share_in(frame)
+            self.heat_map.draw(totals, "input", "output", share, whole=100)
+            headline = term_indices.overall_finding(frame)
+        elif isinstance(view, TermBars | InputBars | SignedBars | PairMap):
+            view.draw_rows(rows)
+        else:
+            self.table.show_frame(term_indices.readable(rows, "term"))
+        return f"{headline} {term_indices.CAVEAT}"

@@ -1,0 +1,1 @@
+"""PLS regression on the terms of a basis, or on splines."""
