@@ -14,7 +14,7 @@ from surrolab.core.design.optimal import Optimal
 from surrolab.core.design.plan import SHARES, Plan
 from surrolab.core.design.planning import DesignOptions, make_plan
 from surrolab.core.design.regression import Regression
-from surrolab.core.errors import InputError, warn
+from surrolab.core.errors import InputError, Stopped, warn
 from surrolab.core.extension.plugin import blaming
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.study_file import as_space
@@ -22,7 +22,7 @@ from surrolab.core.numerics.threads import blas
 from surrolab.core.options import OptionError, whole_number
 from surrolab.core.runs.reading import read_table
 from surrolab.core.runs.table import Table
-from surrolab.core.simulator.function import Function, outcomes, results
+from surrolab.core.simulator.function import Function, Outcome, outcomes, results
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,15 @@ def run(function: Function, runs: Any, *, handle: Handle | None = None) -> pd.Da
     The result has the inputs, the outputs, and a `status`: a run that raises has failed.
     """
     frame = _table("runs", runs).frame
-    table = results(frame, list(outcomes(function, frame, handle or Handle())))
+    found: list[Outcome] = []
+    try:
+        found.extend(outcomes(function, frame, handle or Handle()))
+    except (KeyboardInterrupt, Stopped) as stop:
+        if any(each.outputs for each in found):
+            vars(stop)["results"] = results(frame, found).frame
+            stop.add_note(f"The {len(found):,} runs that were made are in this error's `results`.")
+        raise
+    table = results(frame, found)
     warn(table.notices)
     return table.frame
 

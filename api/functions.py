@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from surrolab.core.analysis import components as latent
-from surrolab.core.analysis import term_indices
+from surrolab.core.analysis import term_findings
 from surrolab.core.analysis.choices import choice_table
 from surrolab.core.analysis.sensitivity import of_function
 from surrolab.core.errors import InputError, warn
+from surrolab.core.extension import TermIndex
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.findings import Finding, look_over
 from surrolab.core.inputs.study_file import as_space
@@ -181,7 +182,9 @@ def sensitivity(
         )
     if not callable(model):
         found = _shown(step.run(handle, _estimator(model).fitted(), study))
-        return term_indices.at_level(found, by) if term_indices.is_of_terms(found) else found
+        if study and isinstance(step.method, TermIndex):
+            warn([f"{step.method.name} describes the model's own runs, so the space is not used."])
+        return term_findings.at_level(found, by) if term_findings.is_of_terms(found) else found
     if study is None:
         raise InputError("A function needs a space, to say which inputs it takes.")
     return _shown(of_function(model, study, step.method, handle))

@@ -73,7 +73,7 @@ class Doorway:
             from surrolab.core.project.steps import DesignStep, InputsStep
 
             space = read_space(file) if file else None
-            inputs = InputsStep.of(space) if space else InputsStep()
+            inputs = InputsStep.from_file(file, space) if file and space else InputsStep()
             path = self._window.shelf.new_project(file.name if file else "design")
             with Project(path, create=True) as project:
                 added = project.add(inputs, result=space, name=file.stem if file else "inputs")
@@ -125,6 +125,7 @@ class Doorway:
         """A table that reads with no doubt is used at once; another is shown first."""
         from surrolab.core.inputs.laws import stated_inputs
         from surrolab.core.inputs.study_file import read_space
+        from surrolab.core.project.steps import InputsStep
         from surrolab.core.runs.reading import read
         from surrolab.core.runs.table import Table
 
@@ -137,7 +138,9 @@ class Doorway:
         def work(_: object) -> Any:
             if role == "study":
                 space = read_space(source)
-                if model and kind != "inputs":
+                if kind == "inputs":
+                    return InputsStep.from_file(source, space)
+                if model:
                     stated_inputs(space, model.runs.input_names)
                 return space
             try:

@@ -88,7 +88,9 @@ def _save(
     with Project(arguments.save, create=True) as project, project.transaction():
         reads = {role: project.add_file(*each) for role, each in given.items()}
         reads["inputs"] = project.add(
-            InputsStep.of(space), result=space, name=Path(arguments.study).stem
+            InputsStep.from_file(arguments.study, space),
+            result=space,
+            name=Path(arguments.study).stem,
         )
         design = project.add(step, reads, plan)
     terminal.notify([f"Saved '{project.steps[design].name}' in {project.path}."], prefix="")

@@ -1,7 +1,9 @@
 """surrolab run"""
 
+import signal
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from surrolab.cli import tables, terminal
 from surrolab.core import wording
@@ -10,7 +12,9 @@ from surrolab.core.inputs.space import Space
 from surrolab.core.inputs.study_file import read_function, read_space
 from surrolab.core.project.project import Project, check_target
 from surrolab.core.project.steps import FitStep
+from surrolab.core.runs.columns import is_categorical
 from surrolab.core.runs.reading.options import ReadOptions
+from surrolab.core.runs.roles import STATUS, counts_the_runs
 from surrolab.core.runs.table import Table
 from surrolab.core.runs.writer import check_table_target, to_csv, write_table
 from surrolab.core.simulator import function
@@ -29,23 +33,34 @@ def run(arguments: Namespace) -> None:
     if arguments.save:
         check_target(arguments.save)
     space = read_space(arguments.study)
-    runs = runs_to_make(space, tables.load(arguments.design, ReadOptions()))
+    design = tables.load(arguments.design, ReadOptions())
+    runs = runs_to_make(space, design)
+    labels = {
+        str(name): column
+        for name, column in design.frame.items()
+        if (counts_the_runs(column) or is_categorical(column)) and name not in (*runs, STATUS)
+    }
     simulate = function.load(*read_function(arguments.study))
     found: list[function.Outcome] = []
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch job's time limit
     try:
         with terminal.progress() as handle:
             found.extend(function.outcomes(simulate, runs, handle))
     finally:  # the runs that were made before a Ctrl+C are kept
+        signal.signal(signal.SIGTERM, before)
         if found:
-            _keep(arguments, function.results(runs, found), space)
+            if len(found) < len(runs) and arguments.output and Path(arguments.output).exists():
+                earlier = Path(arguments.output)  # which may hold more runs than these
+                arguments.output = str(earlier.with_stem(f"{earlier.stem}-interrupted"))
+            outputs = tuple(dict.fromkeys(name for each in found for name in each.outputs))
+            _keep(arguments, function.results(runs.assign(**labels), found), space, outputs)
 
 
-def _keep(arguments: Namespace, table: Table, space: Space) -> None:
+def _keep(arguments: Namespace, table: Table, space: Space, outputs: tuple[str, ...]) -> None:
     terminal.notify(table.notices)
     if arguments.output:
         write_table(table.frame, arguments.output)
     if arguments.save:
-        outputs = tuple(name for name in table.names[:-1] if name not in space.inputs)
         with Project(arguments.save, create=True) as project, project.transaction():
             reads = {"table": project.add_file(arguments.output or arguments.design, table)}
             reads["study"] = project.add_file(arguments.study, space)

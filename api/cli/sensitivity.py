@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import get_args
 
 from surrolab.cli import flags, models, terminal
-from surrolab.core.analysis import term_indices
+from surrolab.core.analysis import term_findings
 from surrolab.core.analysis.sensitivity import finding, readable
 from surrolab.core.errors import InputError
 from surrolab.core.extension import TermIndex, registry
@@ -18,7 +18,7 @@ def declare(parser: ArgumentParser) -> None:
     models.add_project(parser)
     parser.add_argument("--study", metavar="STUDY.toml", help="other laws; they need no new fit")
     parser.add_argument(
-        "--by", choices=get_args(term_indices.Level), help="with si-vip: only these rows"
+        "--by", choices=get_args(term_findings.Level), help="with si-vip: only these rows"
     )
     flags.add_json(parser)
     flags.add_flags(parser, SensitivityStep)
@@ -40,25 +40,28 @@ def run(arguments: Namespace) -> None:
         study = read_space(arguments.study)
     with terminal.progress() as handle:
         indices = analyse.run(handle, surrogate, study, validation)
-    if term_indices.is_of_terms(indices.frame):
+    if term_findings.is_of_terms(indices.frame):
         _report_terms(indices, arguments.by, as_json=arguments.json)
     else:
         report(indices, as_json=arguments.json)
 
 
-def _report_terms(indices: Table, by: term_indices.Level | None, *, as_json: bool) -> None:
+def _report_terms(indices: Table, by: term_findings.Level | None, *, as_json: bool) -> None:
     terminal.notify(indices.notices)
     if as_json:
-        terminal.print_json(term_indices.at_level(indices.frame, by or "term"))
+        terminal.print_json(term_findings.at_level(indices.frame, by or "term"))
         return
-    terminal.say(f"Shares in per cent, with 95% bootstrap intervals. {term_indices.CAVEAT}")
-    levels: list[term_indices.Level] = [by] if by else ["term", "input"]
+    terminal.say(f"Shares in per cent, with 95% bootstrap intervals. {term_findings.CAVEAT}")
+    levels: list[term_findings.Level] = [by] if by else ["term", "input"]
     for output, rows in indices.frame.groupby("output", sort=False):
         terminal.say()
-        terminal.say(f"{output}: {term_indices.finding(rows)}")
+        terminal.say(f"{output}: {term_findings.finding(rows)}")
         for level in levels:
             terminal.say()
-            terminal.print_table(term_indices.readable(rows, level))
+            if (rows["level"] == level).any():
+                terminal.print_table(term_findings.readable(rows, level))
+            else:
+                terminal.say("No interaction was kept.")
 
 
 def report(indices: Table, *, as_json: bool) -> None:

@@ -40,7 +40,7 @@ def by_component(fit: Latent, _: Sample) -> pd.DataFrame:
             "r2": 1 - found.rss[1:] / found.rss[0],
             "q2": found.q2,
             "q2cum": found.q2cum,
-            "q2g": found.q2g(fit.outputs),
+            "q2g": found.q2g(fit.outputs).clip(0, 1),
         }
     )
 
@@ -72,7 +72,7 @@ def curves(fit: Latent, sample: Sample) -> pd.DataFrame:
         values = np.unique(seen) if known.levels else np.linspace(seen.min(), seen.max(), _POINTS)
         x = np.tile(sample.x[0], (len(values), 1))
         x[:, at], own = values, is_main & involves[:, at]
-        effect = fit.scale.unit * fit.coefficients[own] @ fit.lines(x)[own]
+        effect = fit.scale.unit * fit.coefficients[own] @ fit.standardised(x)[own]
         levels = [known.levels[int(each)] for each in values] if known.levels else ""
         parts.append({"input": known.name, "value": values, "level": levels, "effect": effect})
     empty = pd.DataFrame(columns=["input", "value", "level", "effect"])

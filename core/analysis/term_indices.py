@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from surrolab.core import wording
+from surrolab.core.analysis.term_findings import Level
 from surrolab.core.arrays import Array
-from surrolab.core.design import terms
 from surrolab.core.errors import InputError
 from surrolab.core.extension import Decomposition, TermIndex
 from surrolab.core.extension.plugin import blaming
@@ -20,18 +19,12 @@ from surrolab.core.model.pls.latent import Latent
 from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.pls.selection import extractor
 from surrolab.core.model.pls.standard import Standard
-from surrolab.core.model.scores import DOUBTFUL, grade, q2_text
+from surrolab.core.model.scores import DOUBTFUL, grade
 from surrolab.core.model.surrogate import Surrogate, for_each
 from surrolab.core.model.validation import Validation, by_folds
 from surrolab.core.numerics import threads
 from surrolab.core.runs.table import Table
 
-Level = Literal["term", "input", "pair"]
-
-CAVEAT = (
-    "The shares describe this design, not the inputs' own laws, and an idle input that is tied to "
-    "an active one gets some."
-)
 _DECOYS = 30
 
 
@@ -55,10 +48,10 @@ def of_terms(
 
     def analyse(at: int) -> tuple[pd.DataFrame, float]:
         fit, rng = fits[at], np.random.default_rng(index.seed)
-        lines = fit.lines(runs.sample(at).x)
+        lines = fit.standardised(runs.sample(at).x)
         table = _table(fit, runs.input_names, index, _resampled(fit, lines, index, rng, handle))
         table.insert(0, "output", runs.outputs[at])
-        return table.assign(q2=validation.of(at).q2), _floor(fit, lines, index, rng)
+        return table.assign(q2=validation.of(at).q2), _floor(fit, lines, index, rng, handle)
 
     handle.begin("Resampling the runs", len(fits))
     with threads.blas(), blaming():
@@ -78,7 +71,7 @@ def of_terms(
         if index.floor:
             said.append((runs.outputs[at], f"a random term would get up to {floor:.2g}."))
     frames = [table for table, _ in found] or [pd.DataFrame(columns=["output", "level", "input"])]
-    return Table.of(pd.concat(frames, ignore_index=True), [*runs.notices, *wording.by_output(said)])
+    return Table.of(pd.concat(frames, ignore_index=True), [*wording.by_output(said), *runs.notices])
 
 
 def _indices(index: TermIndex, found: Components, place: int) -> Mapping[str, Array]:
@@ -86,8 +79,9 @@ def _indices(index: TermIndex, found: Components, place: int) -> Mapping[str, Ar
     return index.of_columns(Decomposition(found.weights, explained, found.coefficients[place]))
 
 
-def _refitted(fit: Latent, lines: Array, outputs: Array) -> Components:
-    return extractor(lines, outputs, np.arange(len(lines))).extract(len(fit.components))
+def _refitted(fit: Latent, lines: Array, outputs: Array, handle: Handle) -> Components:
+    handle.check()
+    return extractor(lines, outputs, handle).extract(len(fit.components))
 
 
 def _resampled(
@@ -97,22 +91,23 @@ def _resampled(
     yield _indices(index, fit.components, fit.place)
     weights = np.nanstd(lines, axis=1, ddof=1)
     for _ in range(index.resamples):
-        handle.check()
         rows = rng.integers(0, lines.shape[1], lines.shape[1])
         some, outputs = lines[:, rows], fit.outputs[:, rows]
         Standard.apply(some, weights)
         if Standard.apply(outputs).factors[fit.place] and len(
-            found := _refitted(fit, some, outputs)
+            found := _refitted(fit, some, outputs, handle)
         ):
             yield _indices(index, found, fit.place)
 
 
-def _floor(fit: Latent, lines: Array, index: TermIndex, rng: np.random.Generator) -> float:
+def _floor(
+    fit: Latent, lines: Array, index: TermIndex, rng: np.random.Generator, handle: Handle
+) -> float:
     """The largest share that a column of noise gets, in a few tries."""
     shares = [0.0]
     for _ in range(_DECOYS * index.floor):
         Standard.apply(decoy := rng.standard_normal((1, lines.shape[1])))
-        found = _refitted(fit, np.vstack([lines, decoy]), fit.outputs)
+        found = _refitted(fit, np.vstack([lines, decoy]), fit.outputs, handle)
         shares.append([*_indices(index, found, fit.place).values()][-1][-1])
     return max(shares)
 
@@ -148,58 +143,3 @@ def _rows(level: Level, names: object, indices: Mapping[str, Array]) -> pd.DataF
         if len(values) > 1:
             table[f"{name}_low"], table[f"{name}_high"] = np.quantile(values[1:], [0.025, 0.975], 0)
     return table
-
-
-def is_of_terms(table: pd.DataFrame) -> bool:
-    return "level" in table
-
-
-def share_in(table: pd.DataFrame) -> str:
-    """The name of the index that ranks the rows."""
-    return str(at_level(table, "input").columns[2])
-
-
-def at_level(table: pd.DataFrame, level: str) -> pd.DataFrame:
-    """Its rows, with the columns that mean something there."""
-    if level not in ("term", "input", "pair"):
-        raise InputError(f"by: should be 'term', 'input' or 'pair', not {level!r}.")
-    rows = table[table["level"] == level].drop(columns="level").reset_index(drop=True)
-    if "partner" in rows:
-        rows.insert(2, "partner", rows.pop("partner"))
-    return rows.dropna(axis="columns", how="all") if len(rows) else rows
-
-
-def finding(rows: pd.DataFrame) -> str:
-    """One output's indices in a few sentences, beside its Q²."""
-    share, found, inputs = share_in(rows), at_level(rows, "term"), at_level(rows, "input")
-    sentence = f"{inputs['input'][0]} matters most ({inputs[share][0]:.0f}% with its interactions)"
-    if also := inputs["input"][1:][inputs[share][1:] >= 5].to_list():
-        sentence += f", then {wording.listing(also, most=5)}"
-    return (
-        f"{sentence}. The leading term is {terms.readable(found['input'][0])} "
-        f"({found[share][0]:.0f}%). The model has Q² {q2_text(found['q2'][0])} on unseen runs."
-    )
-
-
-def overall_finding(table: pd.DataFrame) -> str:
-    leaders = at_level(table, "input").groupby("output", sort=False).first()
-    leads = (
-        f"{each['input']} leads {output} (Q² {q2_text(each['q2'])})"
-        for output, each in leaders.iterrows()
-    )
-    return f"{wording.listing(leads, most=4)}."
-
-
-def readable(rows: pd.DataFrame, level: Level) -> pd.DataFrame:
-    """As text, each index with its interval."""
-    rows = at_level(rows, level).drop(columns=["output", "q2"])
-    shown = {level: rows.pop("input").map(terms.readable if level == "term" else str)}
-    table = pd.DataFrame(shown)
-    if "partner" in rows:
-        table[level] += " × " + rows.pop("partner")
-    for name in (each for each in rows.columns if not each.endswith(("_low", "_high"))):
-        table[name] = rows[name].map("{:z.2f}".format, na_action="ignore")
-        if f"{name}_low" in rows:
-            low, high = (rows[f"{name}_{end}"].map("{:z.2f}".format) for end in ("low", "high"))
-            table[name] += " (" + low + " to " + high + ")"
-    return table.fillna("")

@@ -38,10 +38,7 @@ class Appraisal:
     @property
     def about_bound(self) -> str:
         heavy = int(self.weights.cumsum().searchsorted(0.99)) + 1
-        return (
-            f"The best conceivable design puts 99% of its weight on {heavy:,} of the points, and "
-            f"reaches det(M)^(1/P) = {self.bound:.3g}."
-        )
+        return f"The best conceivable design puts 99% of its weight on {heavy:,} of the candidates."
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,18 @@
 """Results that were computed elsewhere, put beside the runs of their design."""
 
+from collections import defaultdict, deque
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from surrolab.core import wording
 from surrolab.core.arrays import Mask
 from surrolab.core.design.plan import Plan
 from surrolab.core.errors import InputError
 from surrolab.core.runs import columns
 from surrolab.core.runs.joining import join
-from surrolab.core.runs.roles import counts_the_runs
+from surrolab.core.runs.roles import STATUS, counts_the_runs
 from surrolab.core.runs.table import Table
 
 _ROUNDING = 2e-3  # of the range of an input
@@ -36,40 +38,52 @@ def with_results(plan: Plan, results: Table, earlier: Table | None) -> tuple[Tab
     ]
     if not outputs:
         raise InputError("The results have no column of numbers that the design lacks.")
-    units = design.attrs["units"] | results.units
+    units, notices = design.attrs["units"] | results.units, list[str]()
+    if strangers := int((_twins(plan, frame, design) < 0).sum()):
+        notices.append(f"Added, but no runs of the design: {wording.count(strangers, 'row')}.")
     if earlier is not None:
-        before = _spelt_as(
-            frame, earlier.kept[[n for n in earlier.names if n not in earlier.formulas]]
-        )
-        frame, units = _merged(plan, before, frame, added), earlier.units | units
+        before = earlier.kept[[name for name in earlier.names if name not in earlier.formulas]]
+        frame, replaced = _merged(plan, _spelt_as(frame, before), frame, added)
+        units = earlier.units | units
+        if count := int(replaced[outputs].any(axis=1).sum()):
+            notices.append(f"These results replace earlier ones for {wording.count(count, 'run')}.")
     frame = frame.reset_index(drop=True)
     frame.attrs["units"] = units
-    return Table.of(frame), outputs
+    return Table.of(frame, [*results.notices, *notices]), outputs
 
 
-def _merged(plan: Plan, before: pd.DataFrame, new: pd.DataFrame, added: list[str]) -> pd.DataFrame:
-    """Results for a run that is there already complete or correct it, unless it is repeated."""
+def _merged(
+    plan: Plan, before: pd.DataFrame, new: pd.DataFrame, added: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Results for a run that is there already complete or correct it. Also gives which they did."""
     before, new = before.reset_index(drop=True), new.reset_index(drop=True)
-    if pd.concat([plan.made.frame, plan.runs.frame])[list(plan.varied)].duplicated().any():
-        return pd.concat([before, new]).drop_duplicates()
-    twins = _twins(plan, new, before)
-    again = new[twins >= 0].set_axis(twins[twins >= 0])
+    twins, planned = _twins(plan, new, before), pd.concat([plan.made.frame, plan.runs.frame])
+    is_repeated = planned[list(plan.varied)].duplicated().any()
+    if is_repeated and (len(new) < len(plan.runs.frame) or len(plan.made.frame)):
+        twins[:] = -1  # they may be further replicates
     both = pd.concat([before, new[twins < 0]], ignore_index=True)
-    for name in added:
-        latest = again[name].dropna().groupby(level=0).last()
-        both[name] = latest.combine_first(both[name]) if len(latest) else both[name]
-    return both
+    both = both.reindex(columns=[*dict.fromkeys([*both.columns, *added])])
+    old, latest = (
+        both[added],
+        new[twins >= 0].set_axis(twins[twins >= 0])[added].reindex(both.index),
+    )
+    both[added] = latest.combine_first(old)[added]
+    return both, old.notna() & latest.notna() & (old != latest)
 
 
 class Progress(NamedTuple):
     waiting: Mask  # of the design's runs
+    failed: Mask
     is_continued: bool  # whether the table is one that their results belong in
 
 
 def progress_in(plan: Plan, table: Table | None) -> Progress:
     frame = _spelt_as(plan.runs.frame, table.frame) if table else pd.DataFrame()
-    new, made = (_twins(plan, each.frame, frame) >= 0 for each in (plan.runs, plan.made))
-    return Progress(~new, bool(new.any() or (len(made) and made.all())))
+    twins = _twins(plan, pd.concat([plan.made.frame, plan.runs.frame]), frame)
+    made, new = np.split(twins, [len(plan.made.frame)])
+    failures = np.flatnonzero(frame[STATUS] == "failed" if STATUS in frame else False)
+    is_continued = (new >= 0).any() or (len(made) and (made >= 0).all())
+    return Progress(new < 0, np.isin(new, failures), bool(is_continued))
 
 
 def _twins(plan: Plan, some: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
@@ -94,7 +108,13 @@ def _twins(plan: Plan, some: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
     found = KDTree(points[len(some) :]).query(
         points[: len(some)], p=np.inf, distance_upper_bound=near
     )
-    return np.where(np.isfinite(found[0]), found[1], -1)
+    # Replicates are paired one to one.
+    unpaired: dict[int, deque[int]] = defaultdict(deque)
+    firsts = columns.first_alike(points[len(some) :])
+    for at, first in enumerate(firsts.tolist()):
+        unpaired[first].append(at)
+    queues = (unpaired[firsts[at] if at < len(others) else -1] for at in np.ravel(found[1]))
+    return np.array([each.popleft() if each else -1 for each in queues])
 
 
 def _spelt_as(model: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

@@ -137,11 +137,20 @@ def term_name(own: str, levels: Sequence[tuple[str, str]]) -> str:
     return "*".join(filter(None, [own, *map("=".join, levels)])) or CONSTANT
 
 
-def readable(name: str) -> str:
-    """As in a² × soil=clay."""
+def readable(name: str, most: int | None = None) -> str:
+    """As in a² × soil=clay. To fit in `most` letters, each factor is shortened."""
     for power, sign in enumerate("²³⁴⁵⁶", start=2):
         name = name.replace(f"^{power}", sign)
-    return name.replace("*", " × ")
+    factors = name.split("*")
+    if most and len(" × ".join(factors)) > most:
+        share = max((most + 3) // len(factors) - 3, 7)
+        factors = [wording.shortened(each, share) for each in factors]
+    return " × ".join(factors)
+
+
+def label(name: str) -> str:
+    """For an axis, or a narrow column."""
+    return readable(name, 32)
 
 
 def terms_option() -> Any:

@@ -1,7 +1,6 @@
 """Finds the plugins, in entry points and in the user's folder. A faulty one harms no other."""
 
 import hashlib
-import importlib.util
 import inspect
 import re
 import sys
@@ -23,6 +22,7 @@ from surrolab.core.extension.hooks import Hooks
 from surrolab.core.extension.plugin import Plugin, expect
 from surrolab.core.home import home
 from surrolab.core.options import Choice, Options
+from surrolab.core.scripts import import_file
 
 BUILT_IN = "surrolab"
 
@@ -117,17 +117,8 @@ def _discover() -> dict[str, list[Loader]]:
     for point in entry_points(group="surrolab"):
         found.setdefault(point.dist.name if point.dist else point.name, []).append(point.load)
     for file in sorted(folder().glob("[!_.]*.py")):
-        found[file.name] = [partial(_import_file, file)]
+        found[file.name] = [partial(import_file, file, f"surrolab_plugin_{file.stem}")]
     return found
-
-
-def _import_file(file: Path) -> object:
-    spec = importlib.util.spec_from_file_location(f"surrolab_plugin_{file.stem}", file)
-    assert spec is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    # Not through the loader, whose cache misses an edit made within the same second.
-    exec(compile(file.read_bytes(), file, "exec"), vars(module))
-    return module
 
 
 def _admit(provider: Provider, load: Loader) -> None:

@@ -78,7 +78,9 @@ class Surrogate:
         try:
             predictors = for_each(fit_one, range(len(runs.outputs)), runs, handle)
         except InputError as error:  # the runs that were left out may be the cause
-            raise InputError(" ".join([str(error), *runs.notices[:3]])) from None
+            is_for_pls = not recipe.takes_gaps and np.isnan(runs.x).any(axis=1).mean() > 0.5
+            hint = ["The model pls can use runs that lack an input."] * bool(is_for_pls)
+            raise InputError(" ".join([str(error), *runs.notices[:3], *hint])) from None
         return cls(recipe, runs, tuple(predictors))
 
     @property

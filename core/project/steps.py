@@ -3,7 +3,9 @@
 `run` receives the results of the steps that it reads, each under the name of its role.
 """
 
+import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
@@ -20,6 +22,7 @@ from surrolab.core.extension import Index, TermIndex
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.draft import Draft
 from surrolab.core.inputs.space import Space
+from surrolab.core.inputs.study_file import read_function
 from surrolab.core.model.comparison.scores import Comparison
 from surrolab.core.model.comparison.trial import ComparisonOptions, compare, labelled
 from surrolab.core.model.folds import folds_option
@@ -72,6 +75,18 @@ class StudyStep(Imported):
 class InputsStep(StepOptions, Draft):
     kind: ClassVar[str] = "inputs"
     result_type: ClassVar[type] = Space
+
+    function: tuple[str, str] | None = option(
+        None, "Simulator", "The file and the name of the study file's function.", hidden=True
+    )
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str], space: Space) -> Self:
+        """`space` is what was read from it."""
+        with suppress(InputError):
+            file, name = read_function(path)
+            return cls.of(space).model_copy(update={"function": (str(file.resolve()), name)})
+        return cls.of(space)
 
     def run(self, handle: Handle) -> Space:
         return self.space()

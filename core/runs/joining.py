@@ -76,10 +76,17 @@ def _by_number(
 ) -> pd.DataFrame:
     """The inputs have no run numbers, so they are counted: from 1, or from 0."""
     numbers, rest = outputs[counter].astype(int), outputs.drop(columns=counter)
+    if counter == "row" and len(numbers) != len(inputs):  # each batch would count its own rows
+        return _in_turn(inputs, rest)
     firsts = [e for e in (1, 0) if e <= numbers.min() and numbers.max() < e + len(inputs)]
-    if len(firsts) == 1 or (firsts and shared):  # shared columns will show a wrong guess
-        rows = range(firsts[0], firsts[0] + len(inputs))
-        return rest.set_axis(numbers).reindex(rows).reset_index(drop=True)
+    placed = [rest.set_axis(numbers - e).reindex(range(len(inputs))) for e in firsts]
+    agreeing = [
+        each
+        for each in placed
+        if not any(_differences(inputs[a], each[b]).any() for a, b in shared if b != counter)
+    ]
+    if len(placed) == 1 or (placed and len(agreeing) < 2):  # a disagreement is reported later
+        return (agreeing or placed)[0]
     if firsts:
         raise InputError(
             f"It is not clear whether '{counter}' counts from 0 or from 1. Include the first or "

@@ -10,6 +10,7 @@ from surrolab.core import wording
 from surrolab.core.runs.columns import is_categorical
 from surrolab.core.runs.table import Table
 
+STATUS = "status"  # of a run, as surrolab writes it
 _COUNTER_NAME = re.compile(
     r"(run|row|case|sample|eval|sim|simulation|trial|exp|experiment|design|index|id|no|nr|n°|#)"
     r"[ _.#-]*(id|no|nr|n°|number)?\.?"
@@ -38,6 +39,10 @@ def labels_the_runs(column: pd.Series) -> bool:
     return column.iloc[0] in (0, 1) and bool((np.diff(column.to_numpy()) == 1).all())
 
 
+def _is_status(column: pd.Series) -> bool:
+    return column.name == STATUS and column.isin(["ok", "failed", "timeout"]).all().item()
+
+
 def likely_inputs(table: Table, outputs: Collection[str]) -> tuple[list[str], list[str]]:
     """The inputs, and notices about the other columns that are not outputs."""
     # A derived output would be read off its sources, and a derived input may rest on an output.
@@ -47,7 +52,9 @@ def likely_inputs(table: Table, outputs: Collection[str]) -> tuple[list[str], li
     idle = {
         name
         for name in rest
-        if frame[name].first_valid_index() is None or labels_the_runs(frame[name])
+        if frame[name].first_valid_index() is None
+        or labels_the_runs(frame[name])
+        or _is_status(frame[name])
     }
     if len(idle) == len(rest):  # a sweep of one input over 1, 2, 3… is no counter
         idle = set()

@@ -8,14 +8,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from surrolab.core import wording
-from surrolab.core.analysis import term_indices
+from surrolab.core.analysis import term_findings
 from surrolab.core.design.optimal import Optimal
 from surrolab.core.design.plan import Appraisal, Plan
 from surrolab.core.design.terms import readable
 from surrolab.core.extension import Index, TermIndex
-from surrolab.core.inputs.study_file import read_function, read_space
 from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.project.project import Project
+from surrolab.core.runs import columns
 from surrolab.desktop_app.pages.design.page import DesignPage
 from surrolab.desktop_app.pages.design.views import Efficiency, Pairs
 from surrolab.desktop_app.pages.page import StudyPage
@@ -25,7 +25,6 @@ from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets.basics import button, column, halves, holding, label, scrolling
 from surrolab.desktop_app.widgets.panel import Panel
 from surrolab.desktop_app.widgets.table import TableView
-from surrolab.resources import FISHERY
 
 
 class _Step(NamedTuple):
@@ -76,16 +75,17 @@ _STEPS = (
         "The runs",
         "Run the simulator",
         "The simulator is run at each point of the design. A Python function can be run from here. "
-        "For any other code, export the design, and drop its results on this page.",
+        "For any other code, export the runs on the Design page, and drop their results here.",
         "design",
     ),
     _Step(
         "5 PLS and SI-VIP",
         "Step 5: PLS and SI-VIP",
         "Fit and rank",
-        "PLS fits the polynomial even though its terms are tied, and drops the weakest one by one. "
+        "PLS needs no terms dropped for being tied, so it starts from more: every level, and every "
+        "share of a mixture. It removes the weakest one by one. "
         "SI-VIP then shares what the model explains among those that are left. "
-        + term_indices.CAVEAT,
+        + term_findings.CAVEAT,
         "sensitivity",
     ),
 )
@@ -135,86 +135,90 @@ class GuidePage(StudyPage):
         plan = self.study.result("design") if self.study.status("design") == "fresh" else None
         return plan if plan and plan.appraisal and len(plan.runs.frame) else None
 
-    def _first_undone(self) -> int:
-        study = self.study
-        if not (plan := self._plan()):
-            return 0
-        if self._design.progress(plan).waiting.any():
+    def _needed(self, at: int) -> int | None:
+        """The step that is to be taken for this one, if any. Some runs are enough for a fit."""
+        study, plan = self.study, self._plan()
+        if plan is None or at < _RUNS:
+            return None if plan else 0
+        waiting = self._design.progress(plan).waiting
+        if waiting.all() or (at == _RUNS and waiting.any()):
             return _RUNS
-        is_ranked = (
-            study.status("sensitivity") == "fresh" and not study.result("sensitivity").frame.empty
-        )
         is_ours = isinstance(study.options("sensitivity").method, TermIndex)
-        return len(_STEPS) if is_ranked and is_ours else _ANALYSIS
+        is_ranked = is_ours and study.status("sensitivity") == "fresh"
+        return None if at == _RUNS or is_ranked else _ANALYSIS
 
     def _act(self) -> None:
-        undone = self._first_undone()
-        if self._at < undone:
-            if self._at == _ANALYSIS:
-                self.page_wanted.emit("model")
-            else:
-                self.tabs.setCurrentIndex(self._at + 1)
-            return
-        self.tabs.setCurrentIndex(undone)
-        if undone == _RUNS:
-            self._design.run(read_function(FISHERY.study)[0] if self._is_the_example() else None)
-        elif self.study.attempt("follow the five steps", self._choose_the_method):
-            self.study.update("sensitivity" if undone == _ANALYSIS else "design")
-
-    def _is_the_example(self) -> bool:
-        """Its simulator takes other bounds and rules, but no other inputs."""
-        return self.study.result("inputs").inputs.keys() == read_space(FISHERY.study).inputs.keys()
+        if (needed := self._needed(self._at)) is not None:
+            self.tabs.setCurrentIndex(needed)
+            if needed == _RUNS:
+                self._design.run()
+            elif self.study.attempt("follow the five steps", self._choose_the_method):
+                self.study.update("sensitivity" if needed == _ANALYSIS else "design")
+        elif self._at == _ANALYSIS:
+            self.page_wanted.emit("model")
+        else:
+            self.tabs.setCurrentIndex(self._at + 1)
 
     def _choose_the_method(self, _: Project) -> None:
-        """What is already of the right kind keeps its options."""
+        """What is already of the right kind keeps its options, and runs that were made count."""
         study, design = self.study, self.study.options("design")
         if not isinstance(design.method, Optimal):
-            study.put("design", design.model_copy(update={"method": Optimal()}))
+            table, inputs = study.result("table"), study.result("inputs")
+            are_made = table and inputs and all(columns.pair(inputs.varied, table.names))
+            reads = {"existing": study.id("table")} if are_made else {}
+            changes = {"method": Optimal(), "runs": None if are_made else design.runs}
+            study.put("design", design.model_copy(update=changes), **reads)
         elif self._at == _ANALYSIS:
             fit, analysis = study.options("model"), study.options("sensitivity")
             if not isinstance(fit.model, PLSRecipe):
-                study.put(
-                    "model", fit.model_copy(update={"model": PLSRecipe(terms=design.method.terms)})
-                )
+                recipe = PLSRecipe(terms=design.method.terms)
+                study.put("model", fit.model_copy(update={"model": recipe}))
             if not isinstance(analysis.method, TermIndex):
-                study.put(
-                    "sensitivity", analysis.model_copy(update={"method": Index.choose("si-vip")})
-                )
+                index = Index.choose("si-vip")
+                study.put("sensitivity", analysis.model_copy(update={"method": index}))
 
     def refresh(self) -> None:
-        at, undone, is_busy = self._at, self._first_undone(), self.study.worker.is_busy
-        step, has_inputs = _STEPS[at], bool(self.study.options("inputs").inputs)
-        following = (
+        at, is_busy, plan = self._at, self.study.worker.is_busy, self._plan()
+        step, needed = _STEPS[at], self._needed(at)
+        has_inputs = bool(self.study.options("inputs").inputs)
+        onward = (
             f"Next: {_STEPS[at + 1].tab.lstrip('2345 ')}" if at < _ANALYSIS else "See the model"
         )
-        action = following if at < undone else _STEPS[undone].action
+        action = onward if needed is None else _STEPS[needed].action
         self.panel.button.setText(action)
-        self.panel.button.setEnabled(has_inputs and (at < undone or not is_busy))
+        self.panel.button.setEnabled(has_inputs and (needed is None or not is_busy))
         self.does.setText(step.does)
         self.details.setText(f"Options and details: {step.kind.capitalize()} →")
         self.details.setVisible(at < _ANALYSIS or self.study.has_runs)
-        plan = self._plan()
-        if at < undone and plan and plan.appraisal:
+        if needed is None and plan and plan.appraisal:
             self.tell(step.title, *self._show(at, plan, plan.appraisal))
             return
         self.offer_outputs([])
-        headline = "Working on it." if is_busy else f"Press {action}."
-        if not (undone or is_busy):
-            headline += " It takes steps 1 to 4 in one go; then look at each in turn."
-        elif at == undone == _RUNS and plan:
-            headline += f" {self._design.progress(plan).waiting.sum():,} runs are to be made."
+        headline = "Working on it." if is_busy else self._invitation(needed, plan)
         self.tell(step.title, headline if has_inputs else "Describe the inputs first.")
         self._views.setCurrentWidget(self._outline)
+
+    def _invitation(self, needed: int | None, plan: Plan | None) -> str:
+        if plan is None:
+            return f"Press {_FIND}. It takes steps 1 to 4 in one go; then look at each in turn."
+        waiting = self._design.progress(plan).waiting
+        state = f"{(~waiting).sum():,} of the {len(waiting):,} runs are made."
+        if needed == _ANALYSIS:
+            return f"{state} Press {_STEPS[_ANALYSIS].action}."
+        if simulator := self._design.simulator:
+            state += f" The simulator is {simulator[1]}, in {simulator[0]}."
+        return state + " You may also go on to step 5 with these." * (not waiting.all())
 
     def _show(self, at: int, plan: Plan, found: Appraisal) -> tuple[str, list[str]]:
         """What the step found, and the notices."""
         if at == _ANALYSIS:
             result = self.study.result("sensitivity")
-            output = self.offer_outputs(list(result.frame["output"].unique()))
+            if not (output := self.offer_outputs(list(result.frame["output"].unique()))):
+                return "No output varies.", list(result.notices)
             rows = result.frame[result.frame["output"] == output]
             for bars in (self.by_term, self.by_input):
                 bars.draw_rows(rows)
-            return f"For {output}, {term_indices.finding(rows)}", list(result.notices)
+            return f"For {output}, {term_findings.finding(rows)}", list(result.notices)
         self.offer_outputs([])
         if self.view is self.pairs:
             self.pairs.draw_plan(plan)
@@ -233,5 +237,9 @@ class GuidePage(StudyPage):
             return f"{plan.heading}. {plan.finding}", []
         table, outputs = self.study.result("table"), list(self.study.options("model").outputs)
         self.runs.show_frame(table.frame[[*outputs, *(e for e in table.names if e not in outputs)]])
-        runs = wording.count(len(table.frame), "run")
-        return f"{runs} have given {wording.listing(outputs)}.", []
+        failed = int(self._design.progress(plan).failed.sum())
+        runs = wording.count(len(table.frame) - failed, "run")
+        notice = (
+            f"{wording.count(failed, 'run')} failed. Run, on the Design page, tries them again."
+        )
+        return f"{runs} gave {wording.listing(outputs)}.", [notice] * bool(failed)

@@ -14,7 +14,6 @@ from surrolab.core.errors import InputError
 from surrolab.core.inputs.draft import Draft, DraftError
 from surrolab.core.inputs.given import suggested_by
 from surrolab.core.inputs.preview import Density, Preview, preview
-from surrolab.core.inputs.space import Space
 from surrolab.core.inputs.spelling import (
     KINDS,
     RULES,
@@ -119,8 +118,8 @@ class InputsPage(StudyPage):
 
     def receive(self, kind: str, role: str, source: str, content: Any) -> None:
         """A study file takes the place of what is here, and a table's rows or columns join it."""
-        if isinstance(content, Space):
-            self._replace(InputsStep.of(content), f"import {source}")
+        if isinstance(content, InputsStep):
+            self._replace(content, f"import {source}")
         elif rows := listed_inputs([content.names, *_as_text(content.frame.head(MOST_INPUTS + 1))]):
             self._replace(self.study.options("inputs").with_inputs(rows), f"import {source}")
         else:

@@ -209,7 +209,8 @@ class Named(_XYPlot):
         places = points / np.ptp(np.vstack([points, [0, 0]]), axis=0).clip(1e-12)
         chosen, middle = list[int](), (self._x.min() + self._x.max()) / 2
         for at in np.argsort(-np.hypot(*places.T))[: 10 * self._LABELS]:
-            if (np.abs(places[chosen] - places[at]) > self._APART).any(axis=1).all():
+            is_new = data.iloc[at, 0] not in data.iloc[chosen, 0].to_list()
+            if is_new and (np.abs(places[chosen] - places[at]) > self._APART).any(axis=1).all():
                 chosen.append(at)
         for text, at in zip_longest(self._labels, chosen[: self._LABELS]):
             text.setVisible(at is not None)

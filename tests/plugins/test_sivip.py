@@ -98,6 +98,14 @@ def test_the_noise_floor():
         sl.sensitivity(model, method="si-vip", floor=True, resamples=0)
 
 
+def test_a_model_with_no_interaction(surrolab):
+    sl.save_model(sl.PLS().fit(x := lattice(30, 2), x @ [1, 2]), "p.surrolab")
+    assert (
+        "No interaction"
+        in surrolab("sensitivity", "p.surrolab", "--method", "si-vip", "--by", "pair").out
+    )
+
+
 def test_it_needs_pls():
     x = lattice(20, 3)
     with pytest.raises(sl.InputError, match="for PLS models, and this one is linear"):

@@ -85,6 +85,8 @@ def compare(
     notices, lost = [], int((runs.usable & ~runs.complete.usable).any(axis=1).sum())
     if lost and not all(each.takes_gaps for each in recipes.values()):  # all meet the same runs
         runs, known = runs.complete, None
+        if not runs.usable.any():
+            raise InputError("Every run lacks an input, and only the model pls takes such runs.")
         notices = [
             f"Left out of the comparison, for a missing input: {wording.count(lost, 'run')}."
         ]

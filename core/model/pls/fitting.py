@@ -18,7 +18,8 @@ from surrolab.core.model.pls.krylov import Krylov
 from surrolab.core.model.pls.nipals import scores_of
 from surrolab.core.model.pls.selection import Pruning, Stage, extractor
 from surrolab.core.model.pls.standard import Standard
-from surrolab.core.numerics import rank
+from surrolab.core.numerics import lapack, rank
+from surrolab.core.numerics.information import squared_lengths
 
 Select = Literal["bq", "forward"]
 
@@ -27,6 +28,7 @@ _SINGLY, _SINGLY_IF_QUICK, _SINGLY_IF_SLOW = (
     100,
     30,
 )  # over so many terms, a tenth goes at once
+_RIDGE = 1e-9  # that lets tied terms be factorised
 _FOLD_SHARE = 0.3  # of the terms, that a fold drops at once
 
 
@@ -37,6 +39,10 @@ class Fit:
     components: Components
     errors: Array  # a line for each output
     pruning: Pruning | None
+
+    @property
+    def error(self) -> float:
+        return float(np.nanmean(self.errors**2))
 
 
 @dataclass(frozen=True)
@@ -62,25 +68,29 @@ class Fitter:
         self._check_count(lines)
         kept, pruning = self._selected(lines, term)
         balance = np.ones(len(lines))
-        components = self._settled(lines[kept])
+        components = self._components(lines[kept])
         if pruning and len(components):
-            balance[kept] = _balance(lines[kept], self.outputs, components, columns, varying[kept])
+            balance[kept] = _reweighting(
+                lines[kept], self.outputs, components, columns, varying[kept]
+            )
             if (balance != 1).any():
-                components = self._settled(lines[kept] * balance[kept, None])
+                components = self._components(lines[kept] * balance[kept, None])
         errors = self._errors(lines, term, len(np.unique(term[kept])), len(components))
         standard = standard.part(varying[kept])
         standard = replace(standard, factors=standard.factors * balance[kept])
         return Fit(varying[kept], standard, components, errors, pruning)
 
-    def _settled(self, lines: Array) -> Components:
-        found = extractor(lines, self.outputs, np.arange(len(lines)))
+    def _components(self, lines: Array) -> Components:
+        found = extractor(lines, self.outputs, self.handle)
         return found.extract(len(self.rule.settle(found)[0]), with_press=True)
 
     def _check_count(self, lines: Array) -> None:
-        if not (count := self.rule.fixed) or np.isnan(lines).any():
+        if not (count := self.rule.fixed):
             return
-        found = extractor(lines, self.outputs, np.arange(len(lines))).extract(count)
-        if len(found) < count and count > (most := rank.of(min(lines, lines.T, key=len).T)):
+        known = np.nan_to_num(lines)
+        if len(Krylov(known, np.nan_to_num(self.outputs[:1])).extract(count)) == count:
+            return
+        if count > (most := rank.of(min(known, known.T, key=len).T)):
             raise InputError(
                 f"The data support at most {wording.count(most, 'component')}, not "
                 f"{self.rule.fixed}: the terms vary in no more directions. Ask for fewer."
@@ -107,8 +117,8 @@ class Fitter:
 
     def _stages(self, lines: Array, term: Integers) -> Iterator[Stage]:
         if self.select == "forward":
-            return selection.forward(lines, self.outputs, term, self.rule)
-        found, guess = extractor(lines, self.outputs, np.arange(len(lines))), 3
+            return selection.forward(lines, self.outputs, term, self.rule, self.handle)
+        found, guess = extractor(lines, self.outputs, self.handle), 3
         found.prepare()
         singly = _SINGLY_IF_QUICK if self.is_quick else _SINGLY
         if not isinstance(found, Krylov) or len(np.unique(term)) < len(term):
@@ -130,13 +140,13 @@ class Fitter:
             is_held = self.fold == each
             seen, outputs = lines.compress(~is_held, axis=1), self.outputs[:, ~is_held]
             centres, means = _centre(seen), _centre(outputs)
-            kept = self._like(seen, outputs, term, size, count)
-            found = extractor(seen[kept], outputs, np.arange(len(kept))).extract(count)
+            kept = self._selected_in_fold(seen, outputs, term, size, count)
+            found = extractor(seen[kept], outputs, self.handle).extract(count)
             scores = scores_of(lines[kept][:, is_held] - centres[kept], found)
             errors[:, is_held] -= means + found.slopes.T @ scores
         return errors
 
-    def _like(
+    def _selected_in_fold(
         self, lines: Array, outputs: Array, term: Integers, size: int, count: int
     ) -> Integers:
         kept = np.arange(len(lines))
@@ -146,13 +156,26 @@ class Fitter:
                     break
         elif self.select == "bq":
             *_, last = selection.backward(
-                extractor(lines, outputs, kept),
+                extractor(lines, outputs, self.handle),
                 term,
                 lambda found: (found.extract(count), 0),
                 lambda left: min(math.ceil(_FOLD_SHARE * left), left - size),
             )
             kept = last.columns
         return kept
+
+
+def least_squares_error(lines: Array, outputs: Array) -> float:
+    """By leave-one-out, on standardised lines. It is infinite if that cannot be done."""
+    if len(lines) > 2 * lines.shape[1] or np.isnan(lines.sum() + outputs.sum()):
+        return math.inf
+    gram = lines @ lines.T
+    lapack.diagonal(gram)[:] += _RIDGE * lines.shape[1]
+    lapack.factorise(gram)
+    axes = lapack.solve(gram, lines.T.copy())
+    free = 1 - 1 / len(axes) - squared_lengths(axes)
+    errors = (outputs - outputs @ axes @ axes.T) / free.clip(1e-4)
+    return float(np.mean(errors**2)) if free.min() > 1e-4 else math.inf
 
 
 def _centre(lines: Array) -> Array:
@@ -165,7 +188,7 @@ def _centre(lines: Array) -> Array:
     return means
 
 
-def _balance(
+def _reweighting(
     lines: Array, outputs: Array, found: Components, columns: Columns, kept: Integers
 ) -> Array:
     """Factors that let each effect weigh as the variance that it explains, as a single term does.
@@ -174,7 +197,7 @@ def _balance(
     also gather chance covariances with the output, which are scaled away with the rest.
     """
     factors, effects = np.ones(len(kept)), columns.effect[kept]
-    offered, are_splines = np.bincount(columns.effect), len(columns.names) < len(columns.term)
+    offered, are_splines = np.bincount(columns.effect), np.bincount(columns.term).max() > 1
     for effect in np.unique(effects):
         members = np.flatnonzero(effects == effect)
         if len(members) < offered[effect] or are_splines:

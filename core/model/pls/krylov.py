@@ -19,9 +19,9 @@ _NULL = 1e-13  # a score's sum of squares, for each run
 
 
 class Krylov:
-    def __init__(self, lines: Array, outputs: Array, terms: Integers) -> None:
-        self.terms, self.outputs = terms.copy(), outputs
-        self._lines = self._scored = lines[terms]
+    def __init__(self, lines: Array, outputs: Array) -> None:
+        self.terms, self.outputs = np.arange(len(lines)), outputs
+        self._lines = self._scored = lines.copy()
         self._covariances = self._lines @ outputs[0]
         self._gram: Array | None = None  # E E', once it pays
         self._diagonals: Array | None = None  # of K and of K², once PRESS is wanted

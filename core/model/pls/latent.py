@@ -68,17 +68,20 @@ class Latent:
         """Of the standardised columns."""
         return self.components.coefficients[self.place]
 
-    def lines(self, x: Array) -> Array:
+    def standardised(self, x: Array) -> Array:
         return self.standard.of(self.expansion.lines(x, self.which))
 
     def _scores(self, x: Array) -> tuple[Array, Array]:
-        """And for each run, the variance that its missing columns would have carried."""
+        """And for each run, the variance that its missing columns would have carried.
+
+        A quarter is added, as the other columns are stretched to stand for them.
+        """
         scores, unknown = np.empty((len(self.components), len(x))), np.zeros(len(x))
         for rows in slices(len(x), 4_000_000 // len(self.which)):
-            lines = self.lines(x[rows])
+            lines = self.standardised(x[rows])
             scores[:, rows] = scores_of(lines, self.components)
             if np.isnan(x[rows]).any():
-                unknown[rows] = self.coefficients**2 @ np.isnan(lines)
+                unknown[rows] = 1.25 * self.coefficients**2 @ np.isnan(lines)
         return scores, unknown
 
     def mean(self, x: Array) -> Array:

@@ -7,6 +7,7 @@ PRESS, are made beside the whole one, as further columns of the same products.
 import numpy as np
 
 from surrolab.core.arrays import Array, Integers
+from surrolab.core.handle import Handle
 from surrolab.core.model.pls.components import Components
 from surrolab.core.numerics.information import squared_lengths
 
@@ -14,6 +15,8 @@ _SINGLY_UP_TO, _GROUPS = 60, 12  # runs that are left out one by one; more are, 
 _CLOSE, _MOST_PASSES = 1e-10, 500
 _CLOSE_FOR_PRESS, _PASSES_FOR_PRESS = 1e-6, 40
 _VANISHED = 1e-22
+# Of the squared weights. A run that lacks its weighty terms would else be scored on mere noise.
+_LEAST_PRESENT = 0.8
 
 
 class Cells:
@@ -33,9 +36,9 @@ class Cells:
 
     def scores_by(self, weights: Array) -> Array:
         """The slope of each run on each line of weights."""
-        below = (
-            squared_lengths(weights)[:, None] if self.present is None else weights**2 @ self.present
-        )
+        below = squared_lengths(weights)[:, None]
+        if self.present is not None:
+            below = np.maximum(weights**2 @ self.present, _LEAST_PRESENT * below)
         return weights @ self.values / below.clip(1e-300)
 
     def deflate(self, loadings: Array, scores: Array) -> None:
@@ -62,8 +65,9 @@ def component(e: Cells, f: Cells, kept: Array) -> tuple[Array, Array, Array]:
 
 
 class Nipals:
-    def __init__(self, lines: Array, outputs: Array, terms: Integers) -> None:
-        self._lines, self.outputs, self.terms = lines, outputs, terms
+    def __init__(self, lines: Array, outputs: Array, handle: Handle) -> None:
+        self._lines, self.outputs, self._handle = lines, outputs, handle
+        self.terms = np.arange(len(lines))
 
     def prepare(self) -> None:
         """There is nothing to keep from one fit to the next."""
@@ -81,6 +85,7 @@ class Nipals:
         slopes, scores = np.zeros((count, len(f.values))), np.zeros((count, runs))
         rss, press = [np.vdot(f.values, f.values)], []
         for at in range(count):
+            self._handle.check()
             if np.square(f.values @ e.values.T).sum() <= _VANISHED * runs**2:
                 break
             w, t, r = component(e, f, kept)

@@ -1,10 +1,11 @@
 """The options of a PLS model, and its fit."""
 
 import hashlib
+import threading
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -18,15 +19,17 @@ from surrolab.core.model import folds
 from surrolab.core.model.kriging.points import Domain
 from surrolab.core.model.pls.components import Rule, RuleName
 from surrolab.core.model.pls.expansion import Columns, Products
-from surrolab.core.model.pls.fitting import Fit, Fitter, Select
+from surrolab.core.model.pls.fitting import Fit, Fitter, Select, least_squares_error
 from surrolab.core.model.pls.latent import Latent
 from surrolab.core.model.pls.splines import MOST_KNOTS, Splines
+from surrolab.core.model.pls.standard import Standard
 from surrolab.core.model.predictor import Recipe, Scale, refuse_known_noise
 from surrolab.core.numerics import threads
 from surrolab.core.options import Chosen, Several, option, seed_option
 from surrolab.core.runs.columns import varies
 from surrolab.core.runs.runs import Sample
 
+_EXACT = 1e-20  # an error that is only rounding
 _Trial = tuple[Products | Splines, Columns, Fit]
 
 
@@ -50,10 +53,11 @@ class PLSRecipe(Recipe):
     components: int | None = option(
         None, "Components", "If not given, the rule chooses.", ge=1, le=1000
     )
-    rule: RuleName = option(
-        "q2cum",
+    rule: Literal["auto", RuleName] = option(
+        "auto",
         "Rule",
-        "For the components and the selection: Wold's Q²cum, Q2G, or Lazraq's test with Q2G.",
+        "For the components and the selection: Wold's Q²cum, Q2G, or Lazraq's test with Q2G. auto "
+        "is Q²cum, unless Q2G predicts far better.",
         expert=True,
     )
     joint: bool = option(
@@ -91,20 +95,23 @@ class PLSRecipe(Recipe):
     def remedy(self) -> str:
         if self.splines:
             return "The model auto may follow this output better."
-        return "A polynomial may not follow this output: try splines (nonlinear PLS), or auto."
+        return "Add runs; or if no polynomial can follow this output, try splines, or auto."
 
     def fit(self, sample: Sample, handle: Handle) -> Latent:
         refuse_known_noise(self, sample)
         if self.splines and (self.only or self.without):
             raise InputError("Splines take no choice of terms, but for degree 1: no pairs.")
+        if self.knots is not None and not self.splines:
+            raise InputError("knots: only splines have any.")
         outputs, place, scale = self._outputs(sample)
         domain = Domain.covering(sample.inputs, sample.x)
         if len(outputs) == 1:
             expansion, columns, fit = self._best(domain, sample, outputs, handle)
         else:  # each output asks for the same fit
             numbers = hashlib.sha256(sample.x.tobytes() + outputs.tobytes()).digest()
-            shared = _shared((self, sample.inputs, numbers))
-            shared[:] = shared or [self._best(domain, sample, outputs, handle)]
+            lock, shared = _shared((self, sample.inputs, numbers))
+            with lock:
+                shared[:] = shared or [self._best(domain, sample, outputs, handle)]
             expansion, columns, fit = shared[0]
         terms, term = np.unique(columns.term[fit.kept], return_inverse=True)
         return Latent(
@@ -121,13 +128,13 @@ class PLSRecipe(Recipe):
             scale=scale,
             errors=fit.errors[place],
             pruning=fit.pruning and replace(fit.pruning, output=sample.output),
-            notices=tuple(_notices(domain, sample)),
+            notices=tuple(_notices(domain, sample, self.components, fit)),
         )
 
     def _best(self, domain: Domain, sample: Sample, outputs: Array, handle: Handle) -> _Trial:
         """Of the expansions, by their errors on the inner folds."""
         fitter = Fitter(
-            rule=Rule(self.rule, self.components),
+            rule=Rule("q2cum" if self.rule == "auto" else self.rule, self.components),
             select=self.select,
             tolerance=self.tolerance,
             is_quick=self.quick,
@@ -140,8 +147,10 @@ class PLSRecipe(Recipe):
         with threads.blas():
             for expansion, columns in self._expansions(domain, sample.x):
                 fit = fitter.fit(expansion.lines(sample.x, columns.which), columns)
+                if self.rule == "auto" and not (self.components or self.splines):
+                    fit = _rescued(fitter, expansion.lines(sample.x, columns.which), columns, fit)
                 trials.append((expansion, columns, fit))
-                errors.append(float(np.nanmean(fit.errors**2)))
+                errors.append(fit.error)
                 if min(errors[-2:]) > min(errors):  # two more knots have not helped
                     break
         return trials[errors.index(min(errors))]
@@ -176,13 +185,27 @@ class PLSRecipe(Recipe):
                 )
 
 
+def _rescued(fitter: Fitter, lines: Array, columns: Columns, fit: Fit) -> Fit:
+    """Wold's rule may stop far too soon. Least squares tells whether Q2G is worth a try."""
+    Standard.apply(standardised := lines.copy())
+    plain = least_squares_error(standardised, fitter.outputs)
+    if not plain < fit.error / 2 > _EXACT:
+        return fit
+    by_q2g = replace(fitter, rule=Rule("q2g", None), handle=fitter.handle.unwatched())
+    other = by_q2g.fit(lines, columns)
+    # Folds of a few runs cannot determine what all of them do, but leave-one-out can.
+    return other if other.error < fit.error / 2 or plain < fit.error / 10 else fit
+
+
 @lru_cache(maxsize=2 * folds.FOLDS)
-def _shared(_job: Hashable) -> list[_Trial]:
-    """A place for the result of a job."""
-    return []
+def _shared(_job: Hashable) -> tuple[threading.Lock, list[_Trial]]:
+    """A place for the result of a job, since models are fitted and validated output by output."""
+    return threading.Lock(), []
 
 
-def _notices(domain: Domain, sample: Sample) -> Iterator[str]:
+def _notices(domain: Domain, sample: Sample, asked: int | None, fit: Fit) -> Iterator[str]:
+    if (found := len(fit.components)) < (asked or 0):
+        yield f"the terms that were kept support at most {wording.count(found, 'component')}."
     if idle := [each.name for at, each in enumerate(domain.inputs) if at not in domain.used]:
         yield f"constant, and so with a coefficient of 0: {wording.listing(idle)}."
     if gaps := int(np.isnan(sample.x).sum()):

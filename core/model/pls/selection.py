@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from surrolab.core.arrays import Array, Integers
+from surrolab.core.handle import Handle
 from surrolab.core.model.pls.components import MOST_COMPONENTS, Components, Extractor, Rule
 from surrolab.core.model.pls.krylov import Krylov
 from surrolab.core.model.pls.nipals import Cells, Nipals, component
@@ -34,9 +35,10 @@ class Pruning:
         return table.assign(kept=table["terms"] == self.kept)
 
 
-def extractor(lines: Array, outputs: Array, columns: Integers) -> Extractor:
-    is_plain = len(outputs) == 1 and not np.isnan(lines.sum())
-    return (Krylov if is_plain else Nipals)(lines, outputs, columns)
+def extractor(lines: Array, outputs: Array, handle: Handle) -> Extractor:
+    if len(outputs) == 1 and not np.isnan(lines.sum()):
+        return Krylov(lines, outputs)
+    return Nipals(lines, outputs, handle)
 
 
 @dataclass(frozen=True)
@@ -108,11 +110,13 @@ def entering(lines: Array, outputs: Array, term: Integers) -> Iterator[Integers]
         yield np.flatnonzero(term == term[covariances.argmax()])
 
 
-def forward(lines: Array, outputs: Array, term: Integers, rule: Rule) -> Iterator[Stage]:
+def forward(
+    lines: Array, outputs: Array, term: Integers, rule: Rule, handle: Handle
+) -> Iterator[Stage]:
     """For as long as the criterion rises."""
     best = -np.inf
     for columns in entering(lines, outputs, term):
-        value = rule.settle(extractor(lines, outputs, columns))[1]
+        value = rule.settle(extractor(lines[columns], outputs, handle))[1]
         yield Stage(columns, len(np.unique(term[columns])), value)
         if value <= best:
             return

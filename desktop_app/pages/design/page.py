@@ -1,5 +1,6 @@
 """The runs that are worth making."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ from surrolab.desktop_app.pages.design.views import Checks, Efficiency, Pairs
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets import files
-from surrolab.desktop_app.widgets.basics import button, named, styled
+from surrolab.desktop_app.widgets.basics import button, named, styled, tip
 from surrolab.desktop_app.widgets.panel import FileField, Panel
 from surrolab.desktop_app.widgets.table import TableView
 
@@ -56,7 +57,6 @@ class DesignPage(StudyPage):
         }
         super().__init__(study, Panel("Options", "Design"), views)
         self.run_button, self.export = button("Run…"), button("Export…")
-        self.run_button.setToolTip("Make these runs with a Python function")
         self.toolbar.addWidget(self.run_button)
         self.toolbar.addWidget(self.export)
         self.form = self.panel.add_step(study, "design")
@@ -68,10 +68,11 @@ class DesignPage(StudyPage):
         self.panel.add_file("Choose among", self.among)
         self._climb: Array = np.empty(0)
         self._counted: tuple[Plan, Table | None, Progress] | None = None
-        self._runner = Runner(study, self.add_results, self)
+        self._runner = Runner(study, self)
 
         self.panel.button.clicked.connect(self._design)
-        self.run_button.clicked.connect(lambda: self.run())
+        self.run_button.clicked.connect(self.run)
+        study.worker.busy_changed.connect(self.schedule)
         self.export.clicked.connect(self._export)
         self.next_button.clicked.connect(self._go_on)
         self.advice.itemClicked.connect(self._choose_kind)
@@ -131,7 +132,7 @@ class DesignPage(StudyPage):
 
     def receive(self, kind: str, role: str, source: str, content: Any) -> None:
         if role == "results":
-            self.add_results(source, content)
+            self._add_results(self.study.result("design"), source, content)
             return
         if role == "candidates" and not self.study.options("inputs").inputs:
             inputs = InputsStep.of_columns(suggested_by(content)[0])
@@ -145,20 +146,28 @@ class DesignPage(StudyPage):
             self._counted = plan, table, progress_in(plan, table)
         return self._counted[2]
 
-    def run(self, file: Path | None = None) -> None:
-        """Make the runs that are still waiting, with the function `simulate` of a Python file."""
-        title = f"A Python file with a function '{USUAL_NAME}'"
-        if file := file or files.ask_to_open(self, title, files.FUNCTIONS):
-            plan: Plan = self.study.result("design")
-            inputs = [name for name in plan.runs.names if name in plan.candidates.names]
-            self._runner.start(file, plan.runs.frame.loc[self.progress(plan).waiting, inputs])
+    @property
+    def simulator(self) -> tuple[Path, str] | None:
+        """The function that the study file named, if it is on this machine."""
+        named = self.study.options("inputs").function
+        return (Path(named[0]), named[1]) if named and Path(named[0]).is_file() else None
 
-    def add_results(self, source: str, results: Table) -> None:
+    def run(self) -> None:
+        """Make the runs that are waiting or have failed."""
+        title = f"A Python file with a function '{USUAL_NAME}'"
+        file, name = self.simulator or (files.ask_to_open(self, title, files.FUNCTIONS), USUAL_NAME)
+        if file:
+            plan: Plan = self.study.result("design")
+            waiting, failed, _ = self.progress(plan)
+            inputs = [each for each in plan.runs.names if each in plan.candidates.names]
+            keep = partial(self._add_results, plan, f"runs of {file.name}")
+            self._runner.start(file, name, plan.runs.frame.loc[waiting | failed, inputs], keep)
+
+    def _add_results(self, plan: Plan, source: str, results: Table) -> None:
         """They join the runs that came before them, in a new table with its own model."""
         study = self.study
 
         def add(project: Project) -> None:
-            plan: Plan = study.result("design")
             earlier, fit = study.attached("design", "existing"), FitStep()
             if self.progress(plan).is_continued:
                 earlier, fit = study.result("table"), study.options("model")
@@ -170,8 +179,11 @@ class DesignPage(StudyPage):
             study.show(project.add(fit.with_roles(roles), reads))
             study.put("sensitivity", analysis, study=study.id("inputs"))
 
-        if study.attempt(f"add the results in {source}", add) and self.isVisible():
-            self.results_added.emit()
+        if study.attempt(f"add the results in {source}", add):
+            if self.isVisible():
+                self.results_added.emit()
+            if notices := study.result("table").notices:
+                study.worker.failed.emit(InputError(" ".join(notices)))
 
     def refresh(self) -> None:
         study, method = self.study, self.study.options("design").method
@@ -194,6 +206,10 @@ class DesignPage(StudyPage):
         self.panel.button.setEnabled(has_inputs)
         self.export.setVisible(has_runs)
         self.run_button.setVisible(has_runs)
+        self.run_button.setEnabled(not study.worker.is_busy)
+        self.run_button.setText("Run" if (simulator := self.simulator) else "Run…")
+        what = f"{simulator[1]} in {simulator[0]}" if simulator else "a Python function"
+        self.run_button.setToolTip(tip(f"Make these runs with {what}"))
         self.next_button.setVisible(has_runs)
         counts = {"runs": plan.runs, "candidates": plan.candidates} if plan else {}
         self.form.hint({name: f"automatic: {len(each.frame):,}" for name, each in counts.items()})
@@ -202,7 +218,7 @@ class DesignPage(StudyPage):
 
         if plan:
             done, runs = int((~self.progress(plan).waiting).sum()), len(plan.runs.frame)
-            self.run_button.setVisible(done < runs)
+            self.run_button.setVisible(done < runs or bool(self.progress(plan).failed.any()))
             following = "add more runs to these" if done == runs else self.next_step
             self.next_button.setText(f"Next: {following} →")
             made = f" {done:,} of the runs {'has' if done == 1 else 'have'} been made." * bool(done)

@@ -5,7 +5,7 @@ import pandas as pd
 from PySide6.QtWidgets import QApplication, QWidget
 
 from surrolab.core.analysis import components
-from surrolab.core.design.terms import readable
+from surrolab.core.design import terms as naming
 from surrolab.core.model.pls.latent import Latent
 from surrolab.core.runs.runs import Sample
 from surrolab.desktop_app import theme
@@ -35,8 +35,8 @@ class ComponentsView(LatentView):
         self.loadings = Named("Loadings", "Terms that lie close together vary together.")
         self.scores.picked.connect(self._pick)
         left = column(self.gains, self.scores)
-        for at in range(2):
-            left.setStretch(at, 1)
+        left.setStretch(0, 2)
+        left.setStretch(1, 3)
         self.setLayout(halves(holding(left), self.loadings, 4))
 
     def _pick(self, position: int) -> None:
@@ -53,7 +53,7 @@ class ComponentsView(LatentView):
         self.scores.draw(data, "t1", y, np.zeros(len(data), dtype=bool))
         self.scores.highlight(self._study.selected)
         y = "p2" if has_two else "w1"
-        data = loadings[["term", "p1", y]].assign(term=loadings["term"].map(readable))
+        data = loadings[["term", "p1", y]].assign(term=loadings["term"].map(naming.label))
         self.loadings.draw(data, "p1", y)
 
 
@@ -71,8 +71,11 @@ class CoefficientsView(LatentView):
         data = data.sort_values("coefficient", key=abs, ascending=False).head(MOST_BARS)
         cut = f", the {MOST_BARS} largest" * (len(fit.names) > MOST_BARS)
         self.bars.title.setText(f"Standardised coefficients{cut}")
-        draw_signed(self.bars, data.assign(term=data["term"].map(readable)), "coefficient")
-        terms = {"term": list(map(readable, fit.equation)), "in your units": fit.equation.values()}
+        draw_signed(self.bars, data.assign(term=data["term"].map(naming.label)), "coefficient")
+        terms = {
+            "term": list(map(naming.label, fit.equation)),
+            "in your units": fit.equation.values(),
+        }
         self.table.show_frame(pd.DataFrame(terms))
         self._equation = components.equation(fit, sample.output)
 

@@ -3,9 +3,9 @@
 import pandas as pd
 from PySide6.QtGui import QShowEvent
 
-from surrolab.core.analysis import term_indices
+from surrolab.core.analysis import term_findings
 from surrolab.core.analysis.sensitivity import finding, index_names, overall_finding, readable
-from surrolab.core.analysis.term_indices import is_of_terms
+from surrolab.core.analysis.term_findings import is_of_terms
 from surrolab.core.extension import TermIndex
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.pages.sensitivity.terms import InputBars, PairMap, SignedBars, TermBars
@@ -124,14 +124,14 @@ class SensitivityPage(StudyPage):
         return f"{headline} {basis * (self.state() == 'fresh')}"
 
     def _draw_terms(self, frame: pd.DataFrame, rows: pd.DataFrame) -> str:
-        view, headline = self.view, term_indices.finding(rows)
+        view, headline = self.view, term_findings.finding(rows)
         if view is self.heat_map:
             self.heat_map.title.setText("Each input's total, in per cent")
-            totals, share = term_indices.at_level(frame, "input"), term_indices.share_in(frame)
+            totals, share = term_findings.at_level(frame, "input"), term_findings.share_in(frame)
             self.heat_map.draw(totals, "input", "output", share, whole=100)
-            headline = term_indices.overall_finding(frame)
+            headline = term_findings.overall_finding(frame)
         elif isinstance(view, TermBars | InputBars | SignedBars | PairMap):
             view.draw_rows(rows)
         else:
-            self.table.show_frame(term_indices.readable(rows, "term"))
-        return f"{headline} {term_indices.CAVEAT}"
+            self.table.show_frame(term_findings.readable(rows, "term", 32))
+        return f"{headline} {term_findings.CAVEAT}"

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from surrolab.core.analysis.term_indices import at_level, share_in
-from surrolab.core.design.terms import readable
+from surrolab.core.analysis.term_findings import at_level, share_in
+from surrolab.core.design import terms as naming
 from surrolab.desktop_app.pages.model.latent import MOST_BARS, draw_signed
 from surrolab.desktop_app.plots.heat_map import HeatMap
 from surrolab.desktop_app.plots.rows import Bars
@@ -18,7 +18,7 @@ def _spelt(index: str) -> str:
 
 def _terms(rows: pd.DataFrame) -> pd.DataFrame:
     found = at_level(rows, "term").drop(columns=["output", "q2"]).rename(columns={"input": "term"})
-    return found.assign(term=found["term"].map(readable))
+    return found.assign(term=found["term"].map(naming.label))
 
 
 class TermBars(Bars):

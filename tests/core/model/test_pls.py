@@ -115,14 +115,14 @@ def test_scikit_learn_agrees(shared_data, name, inputs, components):
 def nipals(E, F):
     """One component, as in the textbook: each slope is over the cells that are there."""
 
-    def slopes(cells, on):
-        return np.nansum(cells * on, axis=1) / (np.isfinite(cells) * on**2).sum(axis=1)
+    def slopes(cells, on, least=0):
+        return np.nansum(cells * on, axis=1) / (np.isfinite(cells) * on**2).sum(axis=1).clip(least)
 
     u = np.nan_to_num(F[:, 0])
     for _ in range(1 if F.shape[1] == 1 else 400):
         w = slopes(E.T, u)
         w /= np.linalg.norm(w)
-        t = slopes(E, w)
+        t = slopes(E, w, 0.8)
         u = slopes(F, r := slopes(F.T, t))
     return w, t, r, slopes(E.T, t), slopes
 
@@ -139,7 +139,7 @@ def test_press_is_that_of_leaving_each_run_out(seed, inputs, case):
         press = 0
         for i in range(14):
             w, _, r, _, slopes = nipals(np.delete(E, i, 0), np.delete(F, i, 0))
-            press += np.square(F[i] - slopes(E[[i]], w) * r).sum()
+            press += np.square(F[i] - slopes(E[[i]], w, 0.8) * r).sum()
         expected.append(1 - press / np.square(F).sum())
         _, t, r, p, _ = nipals(E, F)
         E, F = E - np.outer(t, p), F - np.outer(t, r)
@@ -188,6 +188,8 @@ def test_p3_too_many_components():
     x, y = np.column_stack([u, u @ [1, 1], u @ [1, -1]]), u @ [1, 3]
     with pytest.raises(sl.InputError, match="support at most 2 components"):
         plain(4).fit(x, y)
+    with pytest.warns(sl.Notice, match="support at most 2 components"):
+        sl.PLS(components=4).fit(x, y)
     assert plain(2).fit(x, y).predict(x) == pytest.approx(y, abs=1e-9)
 
 
@@ -200,6 +202,12 @@ def test_the_equation_is_the_model(options):
     parts = formula.replace(" - ", " + -").split(" + ")
     assert sum(evaluate(each, x).values for each in parts) == pytest.approx(model.predict(x))
     assert name == "y"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_quadratic_is_found_in_a_small_optimal_design(seed):
+    x = sl.design({name: {"low": 0, "high": 1} for name in "abc"}, 15, "optimal", seed=seed).table
+    assert sl.validate(sl.PLS(), x, x.eval("a + 3 * a * b + c")).q2 > 0.95
 
 
 def test_units_and_origins_do_not_matter():
@@ -234,6 +242,19 @@ def test_runs_with_missing_cells_are_used_and_predicted():
     x[:, 2] = np.nan
     with pytest.raises(sl.InputError, match="'x3' is empty"):
         sl.PLS().fit(x, y)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_missing_input_that_matters_spoils_neither_a_prediction_nor_the_fit(seed):
+    x, y, new, truth = sample(lambda u: 5 * u[:, 0] + 0.5 * u[:, 1], 200, 4, seed)
+    low, high = sl.PLS().fit(x, y).predict_interval(new * [np.nan, 1, 1, 1])
+    assert np.mean((low < truth) & (truth < high)) > 0.9
+    assert (high - low).max() < 8
+    y, truth = x @ [2, 1, 0, 0], new @ [2, 1, 0, 0]
+    x[np.random.default_rng(seed).random(x.shape) < 0.05] = np.nan
+    assert q2(truth, sl.PLS().fit(x, y).predict(new)) > 0.95
+    with pytest.raises(sl.InputError, match="at most 14 components"):
+        sl.PLS(components=30).fit(x, y)
 
 
 @pytest.mark.parametrize(
