@@ -40,7 +40,7 @@ class Search:
             return np.arange(runs)
         total, terms = problem.candidates.shape
         affordable = max(_ROUND_WORK / (total * (terms + 100) * (terms + runs)), 4)
-        wanted = np.clip(runs * total / 12_000, 8, 20)
+        wanted = np.clip(runs * total / 14_000, 8, 16)
         if problem.criterion.guide(np.eye(terms), problem.candidates) is not None:
             wanted *= 5  # a trace has many more local optima than the determinant
         rounds = math.ceil(effort * min(wanted, affordable))
