@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from surrolab.answers import optimise, profile, propagate
     from surrolab.core.errors import InputError, Notice, Stopped
     from surrolab.core.extension import (
         Basis,
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 
 # Each name is imported when first used, so that `surrolab --help` need not wait for pandas.
 _HOMES = {
+    "answers": ["optimise", "profile", "propagate"],
     "core.errors": ["InputError", "Notice", "Stopped"],
     "core.extension": [
         "Basis",
@@ -97,8 +99,11 @@ __all__ = [
     "load_model",
     "optimal_rows",
     "optimal_weights",
+    "optimise",
     "option",
     "parameters",
+    "profile",
+    "propagate",
     "read_space",
     "read_table",
     "run",

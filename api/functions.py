@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from surrolab.core.analysis import components as latent
-from surrolab.core.analysis import term_findings
 from surrolab.core.analysis.choices import choice_table
-from surrolab.core.analysis.sensitivity import of_function
+from surrolab.core.analysis.findings import chosen_rows
+from surrolab.core.analysis.sensitivity import needs_pairs, of_function, of_runs
 from surrolab.core.errors import InputError, warn
 from surrolab.core.extension import TermIndex
 from surrolab.core.handle import Handle
@@ -19,7 +19,7 @@ from surrolab.core.inputs.findings import Finding, look_over
 from surrolab.core.inputs.study_file import as_space
 from surrolab.core.model import validation
 from surrolab.core.model.comparison import trial
-from surrolab.core.model.estimator import Estimator, OutputShape
+from surrolab.core.model.estimator import Estimator, OutputShape, as_estimator
 from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import Surrogate
@@ -33,8 +33,9 @@ from surrolab.core.project.steps import (
     SuspectsStep,
 )
 from surrolab.core.runs import columns
-from surrolab.core.runs.runs import Runs
+from surrolab.core.runs.runs import Runs, as_table
 from surrolab.core.runs.table import Table
+from surrolab.notices import shown
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def validate(
     `folds` is a count or a label for each row, and everything is refitted without each fold; or
     "loo", for leave-one-out with no refit. With `test=(X, y)`, those runs are predicted instead.
     """
-    recipe, handle = _estimator(model).recipe(), handle or Handle()
+    recipe, handle = as_estimator(model).recipe(), handle or Handle()
     runs = Runs.of(X, y, noise_variance, with_gaps=recipe.takes_gaps)
     whole_number("seed", seed, 0)
     if test is not None:
@@ -139,17 +140,17 @@ def compare(
 
 def suspects(model: Estimator, *, handle: Handle | None = None) -> pd.DataFrame:
     """The runs that disagree with all the others, with the evidence. Row 1 is the first run."""
-    return _shown(SuspectsStep().run(handle or Handle(), _estimator(model).fitted()))
+    return shown(SuspectsStep().run(handle or Handle(), as_estimator(model).fitted()))
 
 
 def choices(model: Estimator) -> pd.DataFrame:
     """What Auto tried, with the weights; or the course of a selection of inputs or terms."""
-    return choice_table(_estimator(model).fitted())
+    return choice_table(as_estimator(model).fitted())
 
 
 def components(model: Estimator) -> Inside:
     """The components of a fitted PLS model, its equation, and each input's curve."""
-    surrogate = _estimator(model).fitted()
+    surrogate = as_estimator(model).fitted()
     if not isinstance(surrogate.recipe, PLSRecipe):
         raise InputError(f"Only a PLS model has components, and this is {surrogate.recipe.name}.")
     tables = (latent.by_component, latent.scores, latent.loadings, latent.curves)
@@ -159,41 +160,56 @@ def components(model: Estimator) -> Inside:
 def sensitivity(
     model: Any,
     space: Any = None,
-    method: Any = "sobol",
+    method: Any = "auto",
     *,
+    by: str | None = None,
+    groups: Any = (),
+    outputs: Any = (),
     ties: str = "group",
-    by: str = "term",
     handle: Handle | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """One row for each output and input, or group of tied inputs, the most important first.
+    """One row for each output and input, the most important first.
 
-    `model` is a fitted model, or a quick function from a DataFrame of inputs to outputs. Without
-    `space`, the inputs follow the model's runs. `options` go to the method: `samples`, `seed`.
-    With "si-vip" a row is a term of a PLS model, unless it is asked for `by` "input" or "pair".
+    `model` is a fitted model, a quick function from a DataFrame of inputs to outputs, or a table of
+    runs with its `outputs` named. Without `space`, the inputs follow the runs. `options` go to the
+    method, such as `samples` and `seed`. `by="pair"` gives interactions. With "si-vip" a row is a
+    term of a PLS model, unless it is asked for `by` "input" or "pair".
     """
     chosen = {"name": method, **options} if options else method
-    step = SensitivityStep.parse({"method": chosen, "ties": ties})
+    groups = (
+        groups
+        if isinstance(groups, str)
+        else [e if isinstance(e, str) else "+".join(e) for e in groups]
+    )
+    step = SensitivityStep.parse(
+        {"method": chosen, "ties": ties, "groups": groups, "pairs": by == "pair"}
+    )
     study, handle = None if space is None else as_space(space), handle or Handle()
     if isinstance(model, pd.DataFrame | np.ndarray):
-        raise InputError(
-            f"The {step.method.name} method needs runs in pairs that it chooses itself, which an "
-            "ordinary table does not have. Fit a model to the table, and analyse the model."
+        if not outputs:
+            raise needs_pairs(step.method)
+        fit = FitStep.parse({"outputs": outputs})
+        found = of_runs(
+            fit.runs(Table.of(pd.DataFrame(as_table(model))), study), step.asked, handle
         )
-    if not callable(model):
-        found = _shown(step.run(handle, _estimator(model).fitted(), study))
+    elif outputs:
+        raise InputError("outputs: is for a table. A model or a function has its own.")
+    elif not callable(model):
+        found = step.run(handle, as_estimator(model).fitted(), study)
         if study and isinstance(step.method, TermIndex):
             warn([f"{step.method.name} describes the model's own runs, so the space is not used."])
-        return term_findings.at_level(found, by) if term_findings.is_of_terms(found) else found
-    if study is None:
+    elif study is None:
         raise InputError("A function needs a space, to say which inputs it takes.")
-    return _shown(of_function(model, study, step.method, handle))
+    else:
+        found = of_function(model, study, step.asked, handle)
+    return chosen_rows(shown(found), by)
 
 
 def parameters(model: Estimator, information: str = "fisher") -> pd.DataFrame:
     """The coefficients, the length scales and the noise, with 95% intervals where they have any."""
     step = ParametersStep.parse({"information": information})
-    return _shown(step.run(Handle(), _estimator(model).fitted()))
+    return shown(step.run(Handle(), as_estimator(model).fitted()))
 
 
 def findings(table: pd.DataFrame, outputs: Any = (), inputs: Any = None) -> pd.DataFrame:
@@ -206,7 +222,7 @@ def findings(table: pd.DataFrame, outputs: Any = (), inputs: Any = None) -> pd.D
 
 def save_model(model: Estimator, project: str | os.PathLike[str], name: str | None = None) -> None:
     """Add a fitted model and its runs to a project, for the window and the commands to use."""
-    surrogate = _estimator(model).fitted()
+    surrogate = as_estimator(model).fitted()
     runs = surrogate.runs
     table = columns.decode(runs.x, {each.name: each.levels for each in runs.inputs})
     if clash := set(runs.outputs) & set(table.columns):
@@ -239,16 +255,4 @@ def load_model(project: str | os.PathLike[str], name: str | None = None) -> Esti
 
 
 def _recipe(model: Any) -> Recipe:
-    return Recipe.choose(model) if isinstance(model, str) else _estimator(model).recipe()
-
-
-def _estimator(model: Any) -> Estimator:
-    if not isinstance(model, Estimator):
-        raise InputError(f"Expected a surrolab model such as Auto(), not {type(model).__name__}.")
-    return model
-
-
-def _shown(table: Table) -> pd.DataFrame:
-    warn(table.notices, depth=2)
-    table.frame.attrs["notices"] = list(table.notices)
-    return table.frame
+    return Recipe.choose(model) if isinstance(model, str) else as_estimator(model).recipe()

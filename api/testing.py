@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surrolab.core.analysis.sensitivity import of_function
+from surrolab.core.analysis.sensitivity import Asked, of_function
 from surrolab.core.extension import KINDS, Index, TermIndex
 from surrolab.core.extension.plugin import Nonsense, Plugin, expect
 from surrolab.core.extension.registry import check_form
@@ -35,7 +35,7 @@ def check_plugin(plugin: type[Plugin] | Plugin) -> None:
 def _check_ranking(index: Index) -> None:
     space = as_space({name: {"low": 0, "high": 1} for name in ("idle", "strong", "weak")})
     found = of_function(
-        lambda x: np.outer(5 * x["strong"] + x["weak"], [1, -2]), space, index, Handle()
+        lambda x: np.outer(5 * x["strong"] + x["weak"], [1, -2]), space, Asked(index), Handle()
     )
     leaders = found.frame.groupby("output")["input"].first()
     expect(

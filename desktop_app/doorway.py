@@ -51,7 +51,8 @@ class Doorway:
             case ".surrolab":
                 self.open_project(path)
             case ".toml" if workbench := self._window.workbench:
-                self.attach("sensitivity" if workbench.page.needs_runs else "inputs", "study", path)
+                kind = "propagation" if "propagation" in workbench.page.kinds else "sensitivity"
+                self.attach(kind if workbench.page.needs_runs else "inputs", "study", path)
             case ".toml":
                 self.plan(path)
             case _:

@@ -117,7 +117,8 @@ class Study(QObject):
     def _reads(self, kind: str) -> dict[str, int]:
         if step := self.id(kind):
             return self.project.steps[step].reads
-        study = self._reads("model").get("study") if kind == "sensitivity" else None
+        earlier = {"sensitivity": "model", "propagation": "sensitivity"}.get(kind)
+        study = self._reads(earlier).get("study") if earlier else None
         return {"study": study} if study else {}
 
     def attached(self, kind: str, role: str) -> Any:
@@ -187,7 +188,7 @@ class Study(QObject):
             return step
         role = _PARENTS.get(kind, "model")
         reads = {role: self._made(role), **self._reads(kind)} if role else {}
-        if kind in ("sensitivity", "comparison"):
+        if kind in ("sensitivity", "propagation", "comparison"):
             reads["validation"] = self._made("validation")
         return self.project.add(KINDS[kind](), reads)
 

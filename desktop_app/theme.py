@@ -73,7 +73,7 @@ QHeaderView::section, QTableCornerButton::section {{
 }}
 QHeaderView::section:horizontal {{ border-bottom: 1px solid palette(mid); }}
 QListWidget, QTreeWidget {{ background: transparent; border: none; outline: none; }}
-QListWidget::item {{ padding: 7px 8px; border-radius: 5px; }}
+QListWidget::item {{ padding: 5px 8px; border-radius: 5px; }}
 QTreeWidget::item {{ padding: 3px 0; }}
 QListWidget::item:hover, QTreeWidget::item:hover {{ background: rgba(43, 138, 203, 30); }}
 QListWidget::item:selected, QTreeWidget::item:selected {{

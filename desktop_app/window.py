@@ -45,6 +45,8 @@ _STAGES = {  # as on the workbench, whose pages are too slow to import for a men
     "Model": "model",
     "Compare": "comparison",
     "Sensitivity": "sensitivity",
+    "Uncertainty": "propagation",
+    "Explore": "explore",
     "Predict": "prediction",
     "Five steps": "guide",
 }
@@ -128,7 +130,7 @@ class MainWindow(QMainWindow):
 
         for number, (name, kind) in enumerate(_STAGES.items(), start=1):
             go = partial(self._go_to, kind)
-            self._needing_a_study.append(add(view, name, f"Ctrl+{number}", go))
+            self._needing_a_study.append(add(view, name, f"Ctrl+{number % 10}", go))
         add(view, "&Plugins", "", lambda: self.doorway.with_engine(self.show_plugins))
         view.addSeparator()
         self._all_digits = add(view, "All &digits in tables", "", self._show_state)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QToo
 from surrolab.core.project.graph import LISTED
 from surrolab.desktop_app.pages.comparison import ComparisonPage
 from surrolab.desktop_app.pages.design.page import DesignPage
+from surrolab.desktop_app.pages.explore import ExplorePage
 from surrolab.desktop_app.pages.guide import GuidePage
 from surrolab.desktop_app.pages.inputs import InputsPage
 from surrolab.desktop_app.pages.model.page import ModelPage
@@ -15,6 +16,7 @@ from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.pages.prediction import PredictionPage
 from surrolab.desktop_app.pages.runs import RunsPage
 from surrolab.desktop_app.pages.sensitivity.page import SensitivityPage
+from surrolab.desktop_app.pages.uncertainty import UncertaintyPage
 from surrolab.desktop_app.study import MAIN_JOB, Study
 from surrolab.desktop_app.widgets.basics import (
     button,
@@ -31,7 +33,7 @@ from surrolab.desktop_app.worker import Worker
 
 Page = TypeVar("Page", bound=StudyPage)
 
-_KINDS = (*LISTED, "guide")
+_KINDS = (*LISTED[:-1], "explore", LISTED[-1], "guide")
 _PAGES: list[Any] = [  # one for each of them
     InputsPage,
     DesignPage,
@@ -39,6 +41,8 @@ _PAGES: list[Any] = [  # one for each of them
     ModelPage,
     ComparisonPage,
     SensitivityPage,
+    UncertaintyPage,
+    ExplorePage,
     PredictionPage,
     GuidePage,
 ]
@@ -47,7 +51,9 @@ _NEXT: dict[type, type] = {  # comparing is a detour
     RunsPage: ModelPage,
     ModelPage: SensitivityPage,
     ComparisonPage: SensitivityPage,
-    SensitivityPage: PredictionPage,
+    SensitivityPage: UncertaintyPage,
+    UncertaintyPage: ExplorePage,
+    ExplorePage: PredictionPage,
 }
 _MARKS = {  # and what they mean
     "fresh": ("✓", "up to date"),
@@ -68,7 +74,7 @@ class Workbench(QWidget):
         self._all_digits = False
         for kind in _PAGES:
             item = QListWidgetItem(kind.stage, self.stages)
-            item.setSizeHint(QSize(1, self.fontMetrics().height() + 16))
+            item.setSizeHint(QSize(1, self.fontMetrics().height() + 13))
         self.stages.currentRowChanged.connect(
             lambda at: self._stack.setCurrentWidget(self._page(_PAGES[at]))
         )
@@ -80,7 +86,7 @@ class Workbench(QWidget):
         more.addActions(self.tree.actions())
         self.update_all = button("↻  Bring all up to date")
         self.update_all.clicked.connect(study.update_all)
-        self.stages.setFixedHeight(len(_PAGES) * (self.fontMetrics().height() + 16) + 4)
+        self.stages.setFixedHeight(len(_PAGES) * (self.fontMetrics().height() + 13) + 4)
         heading = row(label("PROJECT", "section"), None, more)
         side = holding(
             column(

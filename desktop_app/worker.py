@@ -45,11 +45,11 @@ class Worker(QObject):
     published = Signal(list)
     failed = Signal(Exception)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, frame: int = _FRAME) -> None:
         super().__init__(parent)
         self._job: _Job | None = None
         self._threads: list[threading.Thread] = []
-        self._timer = QTimer(self, interval=_FRAME)
+        self._timer = QTimer(self, interval=frame)
         self._timer.timeout.connect(self._look)
 
     @property
@@ -86,7 +86,8 @@ class Worker(QObject):
         self._look()
 
     def _look(self) -> None:
-        gc.collect(0)
+        if self._timer.interval() >= _FRAME:
+            gc.collect(0)
         if job := self._job:
             is_done = not job.thread.is_alive()
             self.progressed.emit(job.progress)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from surrolab.cli.flags import every_choice, flag, meaning, shared
+from surrolab.core.analysis.exploring import GoalOptions
 from surrolab.core.extension import KINDS
 from surrolab.core.project import steps
 from surrolab.core.runs.edits import Edits
@@ -18,6 +19,8 @@ SECTIONS = {
     "Parameters (`surrolab fit --parameters`, `sl.parameters`)": steps.ParametersStep,
     "Comparison (`surrolab compare`, `sl.compare`)": steps.ComparisonStep,
     "Sensitivity (`surrolab sensitivity`, `sl.sensitivity`)": steps.SensitivityStep,
+    "Uncertainty (`surrolab propagate`, `sl.propagate`)": steps.PropagationStep,
+    "Optimum (`surrolab optimise`, `sl.optimise`)": GoalOptions,
     "Prediction (`surrolab predict`)": steps.PredictionStep,
 }
 

@@ -8,6 +8,7 @@ import surrolab as sl
 KERNELS = list(sl.Kernel.variants())
 TRENDS = list(sl.Basis.variants())
 CRITERIA = ["D", "A", "I", "G", "bayesian-D"]
+INDICES = ["auto", "sobol", "shapley", "morris", "hsic", "src", "binned", "si-vip"]
 
 
 def lattice(n, d, first=1):

@@ -60,6 +60,17 @@ def test_the_five_steps(surrolab):
     assert names["model"].descriptions_["biomass"].endswith("of 599 terms.")
 
 
+def test_the_analyses(surrolab):
+    printed = [
+        surrolab(*shlex.split(e)[1:]) for e in blocks("sensitivity.md", "sh")[0].splitlines()
+    ]
+    assert "These interact: dispersivity × kd" in printed[2].out
+    printed = [surrolab(*shlex.split(e)[1:]) for e in blocks("answers.md", "sh")[0].splitlines()]
+    assert "P(peak_far > 0.5) is" in printed[1].out
+    exec(blocks("answers.md", "python")[0], names := {})
+    assert names["best"]["peak_near"] > 0.999
+
+
 def test_the_plugin(surrolab, add_plugin):
     add_plugin("cauchy.py", blocks("plugins.md", "python")[0])
     flags = "--outputs peak_near --study study.toml --kernel cauchy --tail 2"

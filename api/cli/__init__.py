@@ -17,6 +17,8 @@ COMMANDS = {
     "compare": "Score several kinds of model on the same folds.",
     "predict": "Predict new cases with a project's model.",
     "sensitivity": "Rank the inputs of a project's model.",
+    "propagate": "Find how the outputs vary, and how likely they are to pass a limit.",
+    "optimise": "Find the inputs that minimise, maximise or reach a value.",
     "table": "Print a table as it was understood, as plain CSV.",
     "project": "List, rename, duplicate, delete or update what a project holds.",
     "plugins": "List the kernels, bases, criteria and indices that are installed.",

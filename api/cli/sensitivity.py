@@ -3,23 +3,21 @@
 from argparse import ArgumentParser, Namespace
 from typing import get_args
 
-from surrolab.cli import flags, models, terminal
-from surrolab.core.analysis import term_findings
-from surrolab.core.analysis.sensitivity import finding, readable
+from surrolab.cli import flags, models, tables, terminal
+from surrolab.core.analysis import findings, term_findings
+from surrolab.core.analysis.sensitivity import of_runs
 from surrolab.core.errors import InputError
-from surrolab.core.extension import TermIndex, registry
+from surrolab.core.extension import registry
 from surrolab.core.inputs.study_file import read_space
-from surrolab.core.project.project import Project
-from surrolab.core.project.steps import SensitivityStep
+from surrolab.core.project.steps import FitStep, SensitivityStep
+from surrolab.core.runs.reading.options import ReadOptions
 from surrolab.core.runs.table import Table
 
 
 def declare(parser: ArgumentParser) -> None:
-    models.add_project(parser)
-    parser.add_argument("--study", metavar="STUDY.toml", help="other laws; they need no new fit")
-    parser.add_argument(
-        "--by", choices=get_args(term_findings.Level), help="with si-vip: only these rows"
-    )
+    models.add_project(parser, with_study=True)
+    parser.add_argument("--outputs", metavar="A,B", help="of a table, given in place of a project")
+    parser.add_argument("--by", choices=get_args(term_findings.Level), help="print only these rows")
     flags.add_json(parser)
     flags.add_flags(parser, SensitivityStep)
 
@@ -27,30 +25,31 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     terminal.notify(registry.problems())
     [analyse] = flags.read_flags(arguments)
-    if arguments.by and not isinstance(analyse.method, TermIndex):
-        raise InputError("--by only applies with --method si-vip.")
-    with Project(arguments.project) as project:
-        model = models.chosen_model(project, arguments)
-        surrogate = project.result(model.id)
-        study = project.result(model.reads["study"]) if "study" in model.reads else None
-        checked = project.latest("validation", model=model.id)
-        is_current = checked and project.status(checked.id) == "fresh"
-        validation = project.result(checked.id) if checked and is_current else None
-    if arguments.study:
-        study = read_space(arguments.study)
+    analyse = analyse.model_copy(update={"pairs": analyse.pairs or arguments.by == "pair"})
+    is_project = str(arguments.project).lower().endswith(".surrolab")
+    if is_project and arguments.outputs:
+        raise InputError("--outputs is for a table. A project's model has its own.")
+    if analyse.method.reads_runs and not (is_project or arguments.outputs):
+        raise InputError("Name the table's outputs with --outputs.")
     with terminal.progress() as handle:
-        indices = analyse.run(handle, surrogate, study, validation)
-    if term_findings.is_of_terms(indices.frame):
-        _report_terms(indices, arguments.by, as_json=arguments.json)
+        if arguments.outputs:
+            study = read_space(arguments.study) if arguments.study else None
+            table = tables.load(arguments.project, ReadOptions())
+            runs = FitStep.parse({"outputs": arguments.outputs}).runs(table, study)
+            indices = of_runs(runs, analyse.asked, handle)
+        else:
+            indices = analyse.run(handle, *models.load(arguments))
+    if arguments.json:
+        terminal.notify(indices.notices)
+        terminal.print_json(findings.chosen_rows(indices.frame, arguments.by))
+    elif term_findings.is_of_terms(indices.frame):
+        _report_terms(indices, arguments.by)
     else:
-        report(indices, as_json=arguments.json)
+        report(indices, arguments.by)
 
 
-def _report_terms(indices: Table, by: term_findings.Level | None, *, as_json: bool) -> None:
+def _report_terms(indices: Table, by: term_findings.Level | None) -> None:
     terminal.notify(indices.notices)
-    if as_json:
-        terminal.print_json(term_findings.at_level(indices.frame, by or "term"))
-        return
     terminal.say(f"Shares in per cent, with 95% bootstrap intervals. {term_findings.CAVEAT}")
     levels: list[term_findings.Level] = [by] if by else ["term", "input"]
     for output, rows in indices.frame.groupby("output", sort=False):
@@ -64,13 +63,18 @@ def _report_terms(indices: Table, by: term_findings.Level | None, *, as_json: bo
                 terminal.say("No interaction was kept.")
 
 
-def report(indices: Table, *, as_json: bool) -> None:
+def report(indices: Table, by: str | None = None) -> None:
     terminal.notify(indices.notices)
-    if as_json:
-        terminal.print_json(indices.frame)
-        return
-    terminal.say("Indices of the surrogate; the 95% intervals are for sampling error.")
+    findings.chosen_rows(indices.frame, by)  # which refuses what the method does not have
+    terminal.say("Indices, with 95% intervals.")
     for output, rows in indices.frame.groupby("output", sort=False):
+        inputs, pairs = findings.rows_of(rows), findings.rows_of(rows, pairs=True)
         terminal.say()
-        terminal.say(f"{output}: {finding(rows)}")
-        terminal.print_table(readable(rows))
+        terminal.say(f"{output}: {findings.finding(inputs)}")
+        if by != "pair":
+            terminal.print_table(findings.readable(inputs))
+        if by != "input" and len(pairs):
+            terminal.say(findings.pair_finding(pairs))
+            terminal.print_table(findings.readable(pairs))
+        elif by == "pair":
+            terminal.say("There is no pair.")

@@ -8,7 +8,7 @@ import pandas as pd
 from surrolab.core import wording
 from surrolab.core.design import terms
 from surrolab.core.errors import InputError
-from surrolab.core.model.scores import q2_text
+from surrolab.core.model.scores import DOUBTFUL, grade, q2_text
 
 Level = Literal["term", "input", "pair"]
 
@@ -40,6 +40,8 @@ def at_level(table: pd.DataFrame, level: str) -> pd.DataFrame:
 def finding(rows: pd.DataFrame) -> str:
     """One output's indices in a few sentences, beside its Q²."""
     share, found, inputs = share_in(rows), at_level(rows, "term"), at_level(rows, "input")
+    if grade(found["q2"][0]) in DOUBTFUL:
+        return f"No finding: the model has only Q² {q2_text(found['q2'][0])} on unseen runs."
     sentence = f"{inputs['input'][0]} matters most ({inputs[share][0]:.0f}% with its interactions)"
     if also := inputs["input"][1:][inputs[share][1:] >= 5].to_list():
         sentence += f", then {wording.listing(also, most=5)}"
@@ -52,7 +54,8 @@ def finding(rows: pd.DataFrame) -> str:
 def overall_finding(table: pd.DataFrame) -> str:
     leaders = at_level(table, "input").groupby("output", sort=False).first()
     leads = (
-        f"{each['input']} leads {output} (Q² {q2_text(each['q2'])})"
+        ("No finding for" if grade(each["q2"]) in DOUBTFUL else f"{each['input']} leads")
+        + f" {output} (Q² {q2_text(each['q2'])})"
         for output, each in leaders.iterrows()
     )
     return f"{wording.listing(leads, most=4)}."

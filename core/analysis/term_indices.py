@@ -64,7 +64,7 @@ def of_terms(
     for at, (_, floor) in zip(fits, found, strict=True):
         if grade(validation.of(at).q2) in DOUBTFUL:
             said.append(
-                (runs.outputs[at], "the model predicts poorly, so its indices may mislead.")
+                (runs.outputs[at], "the model predicts poorly, so its indices are no finding.")
             )
         if len(fits[at].outputs) > 1:
             said.append((runs.outputs[at], "with shared components, the shares are shared too."))

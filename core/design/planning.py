@@ -12,6 +12,7 @@ from surrolab.core.design import crowding, filling
 from surrolab.core.design.method import Brief, Method, Picks
 from surrolab.core.design.optimal import Optimal
 from surrolab.core.design.plan import SHARES, Plan
+from surrolab.core.design.trajectories import MorrisDesign
 from surrolab.core.errors import InputError
 from surrolab.core.extension.plugin import blaming
 from surrolab.core.handle import Handle
@@ -32,6 +33,7 @@ METHODS: Mapping[str, Any] = {
         filling.Sobol,
         filling.Random,
         filling.Factorial,
+        MorrisDesign,
     )
 }
 _MOST_MEASURED = 2000  # runs, whose pairs are all looked at

@@ -3,7 +3,7 @@
 from surrolab.core.extension.basis import Basis
 from surrolab.core.extension.criterion import Criterion
 from surrolab.core.extension.hooks import hookimpl
-from surrolab.core.extension.index import Decomposition, Index, Subject, TermIndex
+from surrolab.core.extension.index import Decomposition, Doubt, Index, Subject, TermIndex
 from surrolab.core.extension.kernel import Kernel, Shape
 
 KINDS = (Kernel, Basis, Criterion, Index)
@@ -13,6 +13,7 @@ __all__ = [
     "Basis",
     "Criterion",
     "Decomposition",
+    "Doubt",
     "Index",
     "Kernel",
     "Shape",

@@ -7,12 +7,28 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from surrolab.core.arrays import Array
+from surrolab.core.arrays import Array, Integers
 from surrolab.core.errors import InputError
 from surrolab.core.extension.plugin import Plugin, expect
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.laws import Laws
 from surrolab.core.options import option, seed_option
+
+NEGLIGIBLE = 0.01  # a share
+
+
+def without_bounds(names: Iterable[str]) -> list[str]:
+    return [name for name in names if not name.endswith(("_low", "_high"))]
+
+
+class Doubt(NamedTuple):
+    """How wrong a model may be."""
+
+    # For some rows and a seed: rows × functions × outputs. The first function is the model itself.
+    plausible: Callable[[Array, int], Array]
+    # For each output, as shares of its variance:
+    leeway: Array  # by which these functions may still misplace it
+    unseen: Array  # that they leave out, and that any input may have
 
 
 @dataclass(frozen=True)
@@ -20,7 +36,22 @@ class Subject:
     """What is analysed. `evaluate` takes rows that `laws` drew, and gives a column per output."""
 
     laws: Laws
-    evaluate: Callable[[Array], Array]
+    evaluate: Callable[[Array], Array]  # of a mere table, it refuses
+    doubt: Doubt | None = None  # of a fitted model
+    runs: tuple[Array, Array] | None = None  # inputs and outputs, if it is a mere table
+    evaluate_one: Callable[[Array, int], Array] | None = None  # if one output costs less than all
+
+    def evaluate_some(self, x: Array, outputs: Integers) -> Array:
+        if self.evaluate_one is None:
+            return self.evaluate(x)[:, outputs]
+        return np.column_stack([self.evaluate_one(x, at) for at in outputs])
+
+    def sample(self, count: int, seed: int) -> tuple[Array, Array]:
+        """The runs, with NaN for those that failed; or else so many draws from the laws."""
+        if self.runs:
+            return self.runs
+        x = self.laws.draw(np.random.default_rng(seed).random((count, len(self.laws.groups))))
+        return x, self.evaluate(x)
 
 
 class Index(Plugin):
@@ -29,12 +60,34 @@ class Index(Plugin):
     kind: ClassVar[str] = "index"
     hook: ClassVar[str] = "surrolab_indices"
 
+    by_input: ClassVar[bool] = False  # whether even tied inputs get a value each
+    reads_runs: ClassVar[bool] = False  # whether it needs only `subject.sample`
+
     @abstractmethod
     def compute(self, subject: Subject, handle: Handle) -> Mapping[str, Array]:
-        """Named indices, each an array of `subject.laws.groups` × outputs; the last one ranks.
+        """Named indices, each an array of `subject.laws.groups` × outputs, or inputs × outputs.
 
-        `NAME_low` and `NAME_high` bound a 95% interval. An output that does not vary gets NaN.
+        The last one ranks, by its size. `NAME_low` and `NAME_high` bound a 95% interval. An output
+        that does not vary gets NaN.
         """
+
+    def suited_to(self, laws: Laws) -> "Index":
+        """The method that is to stand for this one."""
+        return self
+
+    def of_pairs(
+        self, subject: Subject, indices: Mapping[str, Array], handle: Handle
+    ) -> dict[tuple[int, int], Mapping[str, Array]]:
+        """For the pairs that may interact, named indices with a value for each output."""
+        return {}
+
+    def standing(self, indices: Mapping[str, Array]) -> Array:
+        """1 where an input surely matters, −1 where it can be fixed, and 0 where that is open."""
+        name = without_bounds(indices)[-1]
+        low, high = (indices.get(name + end, indices[name]) for end in ("_low", "_high"))
+        least = NEGLIGIBLE * np.fmax(np.fmax.reduce(np.abs(indices[name])), 1)
+        is_small = np.fmax(-low, high) < 2 * least
+        return np.where((low >= least) | (high <= -least), 1.0, -1.0 * is_small)
 
     def remarks(self, indices: Mapping[str, Array]) -> Iterable[str]:
         """What a reader must know so as not to misread these values."""

@@ -1,7 +1,7 @@
 """The laws that an analysis assumes: independent groups of inputs, each drawn from one number."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -14,9 +14,10 @@ from surrolab.core.inputs import sampling
 from surrolab.core.inputs.marginal import Marginal
 from surrolab.core.inputs.space import Space
 from surrolab.core.inputs.ties import joined, tied_groups
-from surrolab.core.runs.columns import Input, level_of, match, pair, varies
+from surrolab.core.runs.columns import Input, find, level_of, match, pair, varies
 
 _STUDY_ROWS = 16_384  # that stand for the inputs which the rules of a study tie
+_GROUP_ROWS = 65_536  # that stand for inputs which the user groups
 _LEAST_ROWS = 10  # from which to draw a group of tied inputs
 
 
@@ -29,13 +30,24 @@ class Group:
     law: str  # in words
     draw: Callable[[Array], Array]  # a row of its inputs for each number in [0, 1)
     is_fixed: bool
+    rows: Array | None = None  # if it is one of these
+    is_tie: bool = False  # of inputs that depend on each other
+    is_bounded: bool = True
 
     @classmethod
     def of_rows(cls, name: str, columns: list[int], law: str, rows: Array) -> Self:
         """Equally likely ones. They are sorted, so that spread numbers give spread values."""
         rows = rows[np.lexsort(rows.T[::-1])]
         is_fixed = not varies(rows.min(axis=0), rows.max(axis=0)).any()
-        return cls(name, columns, law, lambda u: rows[(u * len(rows)).astype(int)], is_fixed)
+        return cls(
+            name,
+            columns,
+            law,
+            lambda u: rows[(u * len(rows)).astype(int)],
+            is_fixed,
+            rows,
+            len(columns) > 1,
+        )
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,32 @@ class Laws:
     inputs: tuple[Input, ...]
     groups: tuple[Group, ...]
     notices: tuple[str, ...] = ()
+    tied_in_runs: str = ""  # which inputs are, in words
+
+    @property
+    def varying(self) -> list[int]:
+        """The positions of the groups that do; or of the first, so that there is one to try."""
+        return [at for at, each in enumerate(self.groups) if not each.is_fixed] or [0]
+
+    def grouped(self, wanted: Sequence[str]) -> Self:
+        """With each set of inputs, such as 'a+b', as one group, with all that they are tied to."""
+        names = [each.name for each in self.inputs]
+        sets = (
+            [names.index(e) for e in find(map(str.strip, text.split("+")), names)]
+            for text in wanted
+        )
+        own = {tuple(each.columns): each for each in self.groups}
+        if not (new := [e for e in joined([list(e) for e in own], sets) if tuple(e) not in own]):
+            return self
+        strata = np.tile(np.arange(_GROUP_ROWS) + 0.5, (len(self.groups), 1)) / _GROUP_ROWS
+        x = self.draw(np.random.default_rng(0).permuted(strata, axis=1).T)
+        groups = [each for each in self.groups if not any(each.columns[0] in e for e in new)]
+        for columns in new:
+            group = Group.of_rows(
+                "+".join(names[at] for at in columns), columns, "each by its own law", x[:, columns]
+            )
+            groups.append(replace(group, is_tie=False))
+        return replace(self, groups=tuple(groups))
 
     def draw(self, u: Array) -> Array:
         """A matrix of inputs, from one of uniform numbers with a column for each group."""
@@ -77,7 +115,7 @@ class Laws:
             else:
                 groups.append(_as_run(members, inputs, x, stated))
                 in_runs += [members] * (len(members) > 1)
-        notices = list(_about_ties(in_runs, names))
+        notices = []
         if held := [names[at] for members in in_runs for at in members if at in stated]:
             notices.append(f"Being tied, {wording.listing(held)} only take values from the runs.")
         if space and (unknown := [name for name in space.inputs if not match(name, names)]):
@@ -86,7 +124,8 @@ class Laws:
             )
         if space and (rest := [name for at, name in enumerate(names) if at not in stated]):
             notices.append(f"Not in the study, and so as in the runs: {wording.listing(rest)}.")
-        return cls(inputs, tuple(groups), tuple(notices))
+        tied = "; ".join(wording.listing([names[at] for at in each], 99) for each in in_runs)
+        return cls(inputs, tuple(groups), tuple(notices), tied)
 
 
 def stated_inputs(space: Space, names: Sequence[str]) -> dict[int, str]:
@@ -134,25 +173,18 @@ class _Study:
         def draw(u: Array) -> Array:
             return self._encoded(column, stated.quantiles(u))[:, None]
 
-        _allowed(self._inputs[column], stated)  # a mismatch is refused before any work
-        return Group(name, columns, stated.description, draw, stated.is_fixed)
+        allowed_values(self._inputs[column], stated)  # a mismatch is refused before any work
+        is_bounded = bool(stated.levels) or bool(np.isfinite(stated.bounds).all())
+        return Group(
+            name, columns, stated.description, draw, stated.is_fixed, is_bounded=is_bounded
+        )
 
     def _encoded(self, column: int, values: Array) -> Array:
-        allowed = _allowed(self._inputs[column], self.stated[column])
+        allowed = allowed_values(self._inputs[column], self.stated[column])
         return allowed[values.astype(int)] if self.stated[column].levels else values
 
 
-def _about_ties(groups: Sequence[list[int]], names: Sequence[str]) -> Iterator[str]:
-    tied = [[names[at] for at in members] for members in groups]
-    if tied:
-        yield (
-            f"Tied together in the runs: {'; '.join(wording.listing(each, 99) for each in tied)}. "
-            "Sobol indices assume independent inputs, so tied ones move as one group, unless "
-            "the option 'ties' is set to 'ignore'."
-        )
-
-
-def _allowed(known: Input, stated: Marginal) -> Array:
+def allowed_values(known: Input, stated: Marginal) -> Array:
     """The study's bounds or levels, encoded as the model's input is."""
     if not stated.levels:
         if known.levels:
@@ -179,7 +211,7 @@ def _as_run(
     name = "+".join(inputs[column].name for column in members)
     within = np.ones(len(x), dtype=bool)
     for column in stated.keys() & set(members):
-        allowed, values = _allowed(inputs[column], stated[column]), x[:, column]
+        allowed, values = allowed_values(inputs[column], stated[column]), x[:, column]
         if stated[column].levels:
             within &= np.isin(values, allowed)
         else:

@@ -235,3 +235,9 @@ class Boosting(Estimator):
     """Boosted regression trees."""
 
     recipe_type = BoostingRecipe
+
+
+def as_estimator(model: Any) -> Estimator:
+    if not isinstance(model, Estimator):
+        raise InputError(f"Expected a surrolab model such as Auto(), not {type(model).__name__}.")
+    return model

@@ -72,6 +72,7 @@ class Recipe(Choice):
 
     kind: ClassVar[str] = "model"
     is_implied: ClassVar[bool] = True
+    draws_its_error: ClassVar[bool] = False  # whether its random paths span what it gets wrong
     takes_gaps: ClassVar[bool] = False  # in the inputs of a run
 
     @classmethod

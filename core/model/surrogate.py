@@ -95,6 +95,13 @@ class Surrogate:
         named = zip(self.runs.outputs, self.predictors, strict=True)
         return {output: predictor.description for output, predictor in named}
 
+    def of_output(self, at: int) -> Self:
+        """The model of that one alone."""
+        runs = self.runs
+        variances = None if runs.variances is None else runs.variances[:, [at]]
+        own = replace(runs, outputs=(runs.outputs[at],), y=runs.y[:, [at]], variances=variances)
+        return replace(self, runs=own, predictors=(self.predictors[at],))
+
     def encode(self, data: Any) -> Array:
         """New cases as a matrix of inputs: by name from a table, by position from an array."""
         table, inputs = as_table(data), self.runs.inputs
@@ -172,13 +179,17 @@ class Surrogate:
         answers[complete] = known
         return answers
 
-    def outside(self, x: Array) -> Mask:
-        """For each cell, whether it lies beyond the runs of some output."""
+    def far_outside(self, x: Array) -> Mask:
+        """The same as `outside`, but for the gap that any sample leaves to its bounds."""
+        return self.outside(x, max(0.02, 4 / self.runs.usable.sum(axis=0).min()))
+
+    def outside(self, x: Array, margin: float = 0) -> Mask:
+        """Whether each cell lies beyond the runs of some output, by a share of their range."""
         beyond = np.zeros(x.shape, dtype=bool)
         for usable in {rows.tobytes(): rows for rows in self.runs.usable.T}.values():
             seen = self.runs.x[usable]
             low, high = _range(seen)
-            beyond |= (x < low) | (x > high)
+            beyond |= (x < low - margin * (high - low)) | (x > high + margin * (high - low))
             for at, each in enumerate(self.runs.inputs):
                 if each.levels:
                     beyond[:, at] |= ~np.isin(x[:, at], seen[:, at]) & ~np.isnan(x[:, at])

@@ -14,7 +14,16 @@ from surrolab.core.project.store import Step, digest
 Status = Literal["empty", "stale", "fresh"]
 
 # The other kinds are parts of these.
-LISTED = ("inputs", "design", "table", "model", "comparison", "sensitivity", "prediction")
+LISTED = (
+    "inputs",
+    "design",
+    "table",
+    "model",
+    "comparison",
+    "sensitivity",
+    "propagation",
+    "prediction",
+)
 
 
 class Graph:

@@ -13,7 +13,8 @@ from surrolab.core import wording
 from surrolab.core.analysis.extremes import suspect_table
 from surrolab.core.analysis.parameters import ParameterOptions, parameter_table
 from surrolab.core.analysis.prediction import PredictionOptions, predict_table
-from surrolab.core.analysis.sensitivity import of_surrogate
+from surrolab.core.analysis.propagation import Propagation, PropagationOptions, propagate
+from surrolab.core.analysis.sensitivity import Asked, of_surrogate
 from surrolab.core.analysis.term_indices import of_terms
 from surrolab.core.design.plan import Plan
 from surrolab.core.design.planning import DesignOptions, make_plan
@@ -273,7 +274,11 @@ class SensitivityStep(StepOptions):
     kind: ClassVar[str] = "sensitivity"
     result_type: ClassVar[type] = Table
 
-    method: Chosen[Index] = option("sobol", "Method", "The kind of index.")
+    method: Chosen[Index] = option("auto", "Method", "The kind of index.")
+    pairs: bool = option(False, "Pairs", "Also find the second-order Sobol indices.")
+    groups: Several[str] = option(
+        (), "Groups", "Inputs that are to count as one, as in a+b, c+d+e.", expert=True
+    )
     ties: Literal["group", "ignore"] = option(
         "group",
         "Tied inputs",
@@ -291,8 +296,25 @@ class SensitivityStep(StepOptions):
     ) -> Table:
         if isinstance(self.method, TermIndex):
             return of_terms(model, validation, self.method, handle)
-        keep_ties = self.ties == "group"
-        return of_surrogate(model, validation, study, self.method, handle, keep_ties=keep_ties)
+        return of_surrogate(model, validation, study, self.asked, handle)
+
+    @property
+    def asked(self) -> Asked:
+        return Asked(self.method, self.groups, self.ties == "group", self.pairs)
+
+
+class PropagationStep(StepOptions, PropagationOptions):
+    kind: ClassVar[str] = "propagation"
+    result_type: ClassVar[type] = Propagation
+
+    def run(
+        self,
+        handle: Handle,
+        model: Surrogate,
+        study: Space | None = None,
+        validation: Validation | None = None,
+    ) -> Propagation:
+        return propagate(model, validation, study, self, handle)
 
 
 class PredictionStep(StepOptions, PredictionOptions):
@@ -318,6 +340,7 @@ KINDS: Mapping[str, Any] = {
         SuspectsStep,
         ComparisonStep,
         SensitivityStep,
+        PropagationStep,
         PredictionStep,
     )
 }

@@ -122,6 +122,13 @@ class Runs:
         name, y = self.outputs[output], self.y[rows, output]
         return Sample(name, self.inputs, rows, self.x[rows], y, variances, self.y, output)
 
+    def with_inputs(self, purpose: str) -> tuple[Array, Array]:
+        """Those that have all their inputs. Failed ones count: they too follow the user's laws."""
+        is_complete = can_be_used(self.x, with_gaps=False)
+        if is_complete.sum() < 3:
+            raise InputError(f"Too few runs have all their inputs for {purpose}. Choose si-vip.")
+        return self.x[is_complete], self.y[is_complete]
+
     def without(self, rows: Mask) -> Self:
         return replace(self, y=np.where(rows[:, None], np.nan, self.y))
 

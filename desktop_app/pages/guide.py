@@ -218,7 +218,7 @@ class GuidePage(StudyPage):
             rows = result.frame[result.frame["output"] == output]
             for bars in (self.by_term, self.by_input):
                 bars.draw_rows(rows)
-            return f"For {output}, {term_findings.finding(rows)}", list(result.notices)
+            return f"{output}: {term_findings.finding(rows)}", list(result.notices)
         self.offer_outputs([])
         if self.view is self.pairs:
             self.pairs.draw_plan(plan)

@@ -219,3 +219,17 @@ class Named(_XYPlot):
                 text.setText(name, theme.colour(theme.Role.Text))
                 text.setAnchor((1.02 if points[at, 0] > middle else -0.02, 0.5))
                 text.setPos(*points[at])
+
+
+class Band(Curve):
+    """A curve whose x lies between the columns `low` and `high`."""
+
+    def __init__(self, title: str, explanation: str) -> None:
+        super().__init__(title, explanation)
+        self._edges = pg.PlotCurveItem(), pg.PlotCurveItem()
+        self.canvas.addItem(pg.FillBetweenItem(*self._edges, brush=theme.faded(theme.BLUE, 0.25)))
+
+    def draw(self, data: pd.DataFrame, x: str, y: str) -> None:
+        super().draw(data, x, y)
+        for edge, end in zip(self._edges, ("low", "high"), strict=True):
+            edge.setData(data[end].to_numpy(), self._y)

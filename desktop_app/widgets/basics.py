@@ -133,6 +133,10 @@ def tip(text: str) -> str:
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
 
 
+def copy(text: str) -> None:
+    QApplication.clipboard().setText(text)
+
+
 def finish_typing() -> None:
     """A cell or a field keeps what was typed in it when it loses the focus."""
     if isinstance(editor := QApplication.focusWidget(), QLineEdit):

@@ -132,3 +132,8 @@ class FileField(QWidget):
         shown = self.fontMetrics().elidedText(source, Qt.TextElideMode.ElideMiddle, 140)
         self.choose.setText(shown.replace("&", "&&") or self._absent)
         self.remove.setVisible(bool(source))
+
+
+def laws_field(study: Study, kind: str) -> FileField:
+    help = "A study file with bounds and levels"
+    return FileField(study, kind, "study", "As in the runs…", help, own="inputs")

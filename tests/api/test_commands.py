@@ -10,7 +10,7 @@ import pytest
 
 import surrolab as sl
 
-from support import CRITERIA, INPUTS, KERNELS, OUTPUTS, TRENDS, mixed_runs
+from support import CRITERIA, INDICES, INPUTS, KERNELS, OUTPUTS, TRENDS, mixed_runs
 
 FIT = ("fit", "runs.csv", "--outputs", "head,flow")
 STUDY = """
@@ -49,7 +49,9 @@ def test_the_main_job_gives_the_same_numbers_as_python(surrolab, runs):
     assert predicted["flow_high"].to_list() == model.predict_interval(new)[1]["flow"].to_list()
 
     indices = records(surrolab("sensitivity", "m.surrolab", "--json"))
-    pd.testing.assert_frame_equal(indices, sl.sensitivity(model), check_exact=True)
+    expected = sl.sensitivity(model)
+    assert indices[["first", "total"]].equals(expected[["first", "total"]])
+    pd.testing.assert_frame_equal(indices, expected, atol=1e-3)  # the bounds rest on other folds
 
 
 def test_marthe(surrolab, shared_data):
@@ -65,7 +67,9 @@ def test_marthe(surrolab, shared_data):
 
     indices = records(surrolab("sensitivity", "m.surrolab", "--json")).query("output == 'p104'")
     assert indices["input"].iloc[0] == "kd1"
-    assert {name for name in indices["input"] if "+" in name} == {"d1+dt1", "d2+dt2", "d3+dt3"}
+    assert indices["shapley"].sum() == pytest.approx(1)
+    groups = surrolab("sensitivity", "m.surrolab", "--method", "sobol", "--samples", 64, "--json")
+    assert {e for e in records(groups)["input"] if "+" in e} == {"d1+dt1", "d2+dt2", "d3+dt3"}
 
 
 def test_readable_results_go_to_stdout_and_notices_to_stderr(surrolab, runs):
@@ -182,12 +186,12 @@ def test_bad_input_gets_one_message_and_harms_nothing(surrolab, runs, command, m
 
 def test_plugins(surrolab):
     listed = records(surrolab("plugins", "--json"))
-    assert listed["name"].to_list() == [*KERNELS, *TRENDS, *CRITERIA, "si-vip", "sobol"]
+    assert listed["name"].to_list() == [*KERNELS, *TRENDS, *CRITERIA, *INDICES]
     assert listed["kind"].value_counts().to_dict() == {
         "kernel": 7,
         "basis": 6,
         "criterion": 5,
-        "index": 2,
+        "index": 8,
     }
     assert set(listed["provider"]) == {"surrolab"}
 
@@ -253,3 +257,24 @@ def test_suspicious_runs_are_listed_and_down_weighted_on_request(surrolab, runs)
     assert "1 suspicious run down-weighted (row 12)" in printed.err
     [score] = records(printed).to_dict("records")
     assert (score["runs"], [each["row"] for each in score["suspects"]]) == (60, [12])
+
+
+def test_questions_to_a_model_give_the_same_answers_as_python(surrolab, runs):
+    surrolab(*FIT, "--model", "kriging", "--save", "m.surrolab")
+    model = sl.Kriging().fit(runs[INPUTS], runs[OUTPUTS])
+    question = ("propagate", "m.surrolab", "--limits", "head > 2, flow > 99")
+    expected = sl.propagate(model, limits="head > 2, flow > 99")["high"].to_list()
+    assert records(surrolab(*question, "--json"))["high"].to_list() == pytest.approx(
+        expected, rel=1e-3
+    )
+    assert "beyond what the runs can support" in surrolab(*question).out
+    best = records(surrolab("optimise", "m.surrolab", "--goal", "max head", "--json")).iloc[0]
+    assert best["depth"] == pytest.approx(5 * np.pi, abs=0.1)
+    assert best["soil"] == "sand"
+    assert "Give a goal" in surrolab("optimise", "m.surrolab", status=2).err
+
+
+def test_screening_a_table_needs_no_model(surrolab, runs):
+    printed = surrolab("sensitivity", "runs.csv", "--outputs", "head,flow", "--method", "hsic")
+    assert "depth matters most" in printed.out
+    assert "rate matters most" in printed.out

@@ -20,6 +20,7 @@ from surrolab.testing import check_plugin
 from support import (
     CAUCHY,
     CRITERIA,
+    INDICES,
     INPUTS,
     KERNELS,
     TRENDS,
@@ -142,8 +143,7 @@ def test_a_faulty_plugin_is_named_and_the_rest_works(add_plugin, surrolab, old, 
         "sound",
         *TRENDS,
         *CRITERIA,
-        "si-vip",
-        "sobol",
+        *INDICES,
     ]
 
 
@@ -215,7 +215,7 @@ def test_the_public_checks_explain_a_fault(plugin, message):
 
 def test_the_built_in_plugins_pass_them():
     plugins = [plugin for kind in KINDS for plugin in kind.variants().values()]
-    assert [check_plugin(each) for each in plugins] == [None] * 20
+    assert [check_plugin(each) for each in plugins] == [None] * 26
 
 
 def test_every_hook_is_documented_and_called(add_plugin):

@@ -36,7 +36,11 @@ class User:
 
     def __getattr__(self, name):
         kind, workbench = {"runs": "table"}.get(name, name), self.window.workbench
-        return workbench.page_of(kind) if kind in (*LISTED, "guide") else getattr(workbench, name)
+        return (
+            workbench.page_of(kind)
+            if kind in (*LISTED, "explore", "guide")
+            else getattr(workbench, name)
+        )
 
     @property
     def importing(self):
@@ -54,7 +58,7 @@ class User:
             self.pause()
             return not any(each.is_busy for each in self.window.findChildren(Worker))
 
-        for _ in range(12_000):
+        for _ in range(24_000):
             self.pause()
             if (until or is_idle)():
                 self.pause()
@@ -93,7 +97,8 @@ class User:
 
     @property
     def marks(self):
-        return "".join(self.stages.item(at).text()[-1] for at in range(len(LISTED)))
+        """Of the stages from Inputs to Sensitivity, and of Predict."""
+        return "".join(self.stages.item(at).text()[-1] for at in (*range(6), 8))
 
     def go_to(self, page):
         [item] = self.stages.findItems(page.stage, Qt.MatchFlag.MatchStartsWith)

@@ -164,7 +164,7 @@ def test_a_design_gets_its_results_and_is_extended(planner, tmp_path):
     assert user.runs.title.text() == "20 runs in pasted table"
     user.click(user.runs.panel.button)
     user.wait()
-    assert user.study.result("sensitivity").frame["input"][0] == "depth+rate"
+    assert user.study.result("sensitivity").frame["input"][0] == "depth"
 
     user.go_to(user.design)
     user.design.existing.menu.actions()[0].trigger()

@@ -116,6 +116,7 @@ def test_the_pages_of_a_pls_model(user, table):
     assert page.choices.plot.data["terms"].to_list() == sl.choices(model)["terms"].to_list()
     user.turn_to(page, "Components")
     assert page.components.gains.data["R²"].to_list() == inside.table["r2"].to_list()
+    user.wait()
     user.click_mark(page.components.scores, *page.components.scores.data.iloc[7, 1:])
     assert list(user.study.selected) == [7]
     user.turn_to(page, "Coefficients")

@@ -21,11 +21,12 @@ def test_marthe_by_clicks(user, shared_data, tmp_path):
     assert float(user.model.overview.table.frame["Q²"][1]) > 0.96
 
     user.click(user.model.next_button)
-    user.click_mark(user.sensitivity.heat_map, 1, 0)
+    assert "p102K" not in set(user.sensitivity.heat_map.data["output"])  # it predicts poorly
+    user.click_mark(user.sensitivity.heat_map, 0, 0)
     assert user.sensitivity.title.text().endswith("for p104")
     assert user.sensitivity.headline.text().startswith("kd1 matters most")
 
-    user.click(user.sensitivity.next_button)
+    user.go_to(user.prediction)
     user.drop(table)
     assert user.prediction.title.text() == "300 cases predicted"
     user.will_pick(tmp_path / "m.surrolab")

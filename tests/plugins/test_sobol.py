@@ -4,7 +4,7 @@ import pytest
 
 import surrolab as sl
 
-from support import g, lattice
+from support import g, lattice, mixed_runs
 
 UNIT = {"low": 0, "high": 1}
 CUBE = {"x1": UNIT, "x2": UNIT, "x3": UNIT}
@@ -104,7 +104,7 @@ def test_s4_failed_runs():
     def failing(x):
         return np.where(np.asarray(x)[:, 0] > 0.9, np.nan, g(x))
 
-    with pytest.raises(sl.InputError, match=r"\d+ of 4,096 runs of the function failed"):
+    with pytest.raises(sl.InputError, match=r"[\d,]+ of [\d,]+ runs of the function failed"):
         indices(failing, CUBE)
     x = lattice(60, 3)
     found = indices(sl.Kriging().fit(x, failing(x)))
@@ -132,7 +132,7 @@ def test_s6_fixed_input():
 
 def test_s7_dependent_inputs():
     x = pd.DataFrame(lattice(60, 2) / 2, columns=["a", "b"]).eval("c = 1 - a - b")
-    found = indices(sl.Kriging().fit(x, x.a + 2 * x.b))
+    found = indices(sl.Kriging().fit(x, x.a + 2 * x.b), method="sobol")
     assert list(found.index) == ["a+b+c"]
     assert_close(found, [1], [1])
     assert "a, b and c. Sobol indices assume independent" in found.attrs["notices"][0]
@@ -142,3 +142,76 @@ def test_a_function_gets_levels_as_the_study_wrote_them():
     space = {"n": {"levels": [1, 2, 3]}, "on": {"levels": [True, False]}}
     found = indices(lambda t: 3.0 * (t["n"] == 3) + 2 * t["on"], space)
     assert_close(found, [2 / 3, 1 / 3], [2 / 3, 1 / 3])
+
+
+def g_function(x):
+    a = np.array([0, 1, 4.5, 9])
+    return ((abs(4 * np.asarray(x) - 2) + a) / (1 + a)).prod(axis=1)
+
+
+def test_second_order_indices():
+    found = sl.sensitivity(ishigami, AROUND, by="pair")
+    assert found.loc[0, ["input", "partner"]].to_list() == ["x1", "x3"]
+    assert found.loc[0, "second"] == pytest.approx(0.24368366, abs=0.01)
+    assert found["second"][1:].abs().sum() < 0.01
+
+
+def test_a_group_holds_its_interactions():
+    found = indices(ishigami, AROUND, groups=[["x1", "x3"]])
+    assert list(found.index) == ["x1+x3", "x2"]
+    assert_close(found, [0.55758886, 0.44241114], [0.55758886, 0.44241114])
+    with pytest.raises(sl.InputError, match="x9"):
+        indices(ishigami, AROUND, groups="x1+x9")
+
+
+def test_salib_agrees():
+    from SALib.analyze.sobol import analyze
+    from SALib.sample.sobol import sample
+
+    space = {f"x{number}": UNIT for number in range(4)}
+    problem = {"num_vars": 4, "names": list(space), "bounds": [[0, 1]] * 4}
+    theirs = analyze(problem, g_function(sample(problem, 8192, seed=0)), num_resamples=2)
+    assert_close(indices(g_function, space), theirs["S1"], theirs["ST"])
+    first = sl.sensitivity(g_function, space, by="pair").iloc[0]
+    assert (first["input"], first["partner"]) == ("x0", "x1")
+    assert first["second"] == pytest.approx(theirs["S2"][0, 1], abs=0.01)
+
+
+def test_the_sample_grows_until_each_output_is_precise():
+    def outputs(x):
+        return pd.DataFrame({"easy": g(x), "hard": ishigami(x)})
+
+    found = sl.sensitivity(outputs, AROUND).set_index(["output", "input"]).sort_index()
+    assert (found["total_high"] - found["total_low"]).max() <= 0.008
+    assert found.loc["easy", "total"].to_numpy() == pytest.approx(OF_G, abs=0.005)
+    assert found.loc["hard", "total"].to_numpy() == pytest.approx(ISHIGAMI["total"], abs=0.005)
+
+
+def test_the_model_s_error_brings_the_truth_into_the_intervals():
+    held = {True: [], False: []}
+    for seed in range(12):
+        x = sl.design(AROUND, runs=80, method="lhs", seed=seed).table
+        model = sl.Kriging().fit(x, ishigami(x))
+        for model_error, own in held.items():
+            found = indices(model, AROUND, model_error=model_error)
+            truth = ISHIGAMI["total"]
+            own.extend((found["total_low"] <= truth) & (truth <= found["total_high"]))
+    assert np.mean(held[True]) > 0.8
+    assert np.mean(held[False]) < 0.5
+
+
+@pytest.mark.parametrize("kind", [sl.Kriging, sl.Auto, sl.PLS, sl.Linear, sl.Boosting])
+def test_every_kind_of_model(kind):
+    runs = mixed_runs(120)
+    found = indices(kind().fit(runs[["depth", "rate", "soil"]], runs["flow"]))
+    assert found.loc["rate", "total"] > 0.95
+    assert found.loc["rate", "verdict"] == "matters"
+    assert found.loc["depth", "total_low"] < 1e-6  # it is idle
+
+
+def test_a_model_of_noise_is_not_trusted():
+    rng = np.random.default_rng(0)
+    found = indices(sl.Kriging().fit(rng.random((40, 3)), rng.random(40)))
+    assert not found["trusted"].any()
+    assert set(found["verdict"]) == {"unsure"}
+    assert "no finding" in found.attrs["notices"][0]

@@ -23,6 +23,7 @@ class AutoRecipe(Recipe):
     """Chooses the inputs, transforms, kernels and trends, and combines the best models."""
 
     name: ClassVar[str] = "auto"
+    draws_its_error: ClassVar[bool] = True
 
     tries_plugins: ClassVar[bool] = True
 

@@ -8,9 +8,10 @@ from surrolab.core.arrays import Array
 from surrolab.core.handle import Handle
 from surrolab.core.model.kriging.points import Points
 from surrolab.core.model.kriging.posterior import Posterior, Whitened
-from surrolab.core.numerics import threads
+from surrolab.core.numerics import lapack, threads
 
 ANCHORS = 2000
+_FOR_STATISTICS = 10_000  # points; more are not looked at one by one, so fewer anchors will do
 
 
 def draw(
@@ -35,7 +36,8 @@ def draw(
         nothing = np.empty((len(some), 0))
         return Whitened(posterior.trend(some), nothing, nothing)
 
-    anchors = points[np.sort(rng.permutation(len(points))[:ANCHORS])]
+    most = ANCHORS if len(points) <= _FOR_STATISTICS else ANCHORS // 4
+    anchors = points[np.sort(rng.permutation(len(points))[:most])]
     placed, known = correlation.place(anchors), whitened(anchors)
 
     def with_anchors(some: Points, own: Whitened) -> Array:
@@ -44,7 +46,10 @@ def draw(
         prior = np.vstack([correlation.between(these[rows], placed) for rows in bands])
         return prior - own.r @ known.r.T + own.u @ known.u.T
 
-    values, vectors = np.linalg.eigh(with_anchors(anchors, known))
+    covariances, deviation = with_anchors(anchors, known), math.sqrt(posterior.solution.variance)
+    if len(anchors) == len(points) and (root := _root(covariances)) is not None:
+        return known.mean[:, None] + deviation * (root @ rng.standard_normal((len(root), count)))
+    values, vectors = np.linalg.eigh(covariances)
     is_real = values > 1e-13 * (10 + values[-1])  # the others are rounding error
     inverse_root = vectors[:, is_real] / np.sqrt(values[is_real])
     shared = rng.standard_normal((inverse_root.shape[1], count))
@@ -56,7 +61,15 @@ def draw(
         loadings = with_anchors(points[rows], own) @ inverse_root
         rest = 1 - np.vecdot(own.r, own.r) + np.vecdot(own.u, own.u) - np.vecdot(loadings, loadings)
         alone = np.sqrt(rest.clip(0))[:, None] * rng.standard_normal((len(rest), count))
-        paths[rows] = own.mean[:, None] + math.sqrt(posterior.solution.variance) * (
-            loadings @ shared + alone
-        )
+        paths[rows] = own.mean[:, None] + deviation * (loadings @ shared + alone)
     return paths
+
+
+def _root(covariances: Array) -> Array | None:
+    """By Cholesky, with a jitter of the size of their rounding errors, if that is enough."""
+    for jitter in (1e-14, 1e-12):
+        factor = covariances.copy()
+        lapack.diagonal(factor)[:] += jitter * (1 + covariances.diagonal().max())
+        if lapack.factorise(factor):
+            return np.triu(factor).T
+    return None

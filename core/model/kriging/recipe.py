@@ -50,6 +50,7 @@ class KrigingRecipe(Recipe):
     """A Gaussian process: a smooth surface through the runs, with its own error bars."""
 
     name: ClassVar[str] = "kriging"
+    draws_its_error: ClassVar[bool] = True
 
     kernel: Chosen[Kernel] = option("matern52", "Kernel", "How smooth the output is taken to be.")
     trend: Chosen[Basis] = option("constant", "Trend", "The overall shape under the details.")
@@ -235,6 +236,7 @@ class Marrel2005Recipe(Recipe):
     """Kriging as Marrel (2005) did it, with her nested selection of inputs."""
 
     name: ClassVar[str] = "marrel-2005"
+    draws_its_error: ClassVar[bool] = True
 
     seed: int = seed_option()
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from surrolab.core.analysis import components
 from surrolab.core.design import terms as naming
@@ -12,7 +12,7 @@ from surrolab.desktop_app import theme
 from surrolab.desktop_app.plots.points import Effect, Named, Scatter
 from surrolab.desktop_app.plots.rows import Bars
 from surrolab.desktop_app.study import Study
-from surrolab.desktop_app.widgets.basics import button, column, combo, halves, holding, refill
+from surrolab.desktop_app.widgets.basics import button, column, combo, copy, halves, holding, refill
 from surrolab.desktop_app.widgets.table import TableView
 
 MOST_BARS = 40
@@ -63,7 +63,7 @@ class CoefficientsView(LatentView):
         self.bars = Bars("", "In standard deviations of the output, for one of the term.")
         self.table = TableView("The equation, in your units", digits=4)
         self.copy, self._equation = button("Copy the equation"), ""
-        self.copy.clicked.connect(lambda: QApplication.clipboard().setText(self._equation))
+        self.copy.clicked.connect(lambda: copy(self._equation))
         self.setLayout(halves(self.bars, holding(column(self.table, self.copy)), 2))
 
     def draw(self, fit: Latent, sample: Sample) -> None:

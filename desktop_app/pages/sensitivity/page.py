@@ -1,33 +1,45 @@
 """Which inputs matter."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 from PySide6.QtGui import QShowEvent
 
 from surrolab.core.analysis import term_findings
-from surrolab.core.analysis.sensitivity import finding, index_names, overall_finding, readable
+from surrolab.core.analysis.findings import (
+    finding,
+    index_names,
+    overall_finding,
+    pair_finding,
+    readable,
+    rows_of,
+)
 from surrolab.core.analysis.term_findings import is_of_terms
-from surrolab.core.extension import TermIndex
+from surrolab.core.extension import Index, TermIndex
+from surrolab.desktop_app import theme
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.pages.sensitivity.terms import InputBars, PairMap, SignedBars, TermBars
 from surrolab.desktop_app.plots.heat_map import HeatMap
 from surrolab.desktop_app.plots.rows import Bars
 from surrolab.desktop_app.study import Study
-from surrolab.desktop_app.widgets.panel import FileField, Panel
+from surrolab.desktop_app.widgets.basics import button
+from surrolab.desktop_app.widgets.panel import Panel, laws_field
 from surrolab.desktop_app.widgets.table import TableView
 
 
 class SensitivityPage(StudyPage):
     stage = "Sensitivity"
     kinds = ("sensitivity",)
-    next_step = "predict new cases"
+    next_step = "see how the outputs vary"
 
     def __init__(self, study: Study) -> None:
         self.heat_map = HeatMap(
             "", "The stronger the colour, the more an input matters. Click for details."
         )
         self.bars = Bars(
-            "Indices, with 95% sampling intervals",
-            "First: what an input does alone. Total: with its interactions.",
+            "Indices, with 95% intervals",
+            "First: an input alone. Total: with its interactions. Shapley: its fair share.",
         )
         self.table = TableView("Indices")
         self.terms, self.totals = TermBars(), InputBars()
@@ -42,17 +54,14 @@ class SensitivityPage(StudyPage):
             "Table": self.table,
         }
         super().__init__(study, Panel("Options", "Analyse"), views)
-        self.laws = FileField(
-            study,
-            "sensitivity",
-            "study",
-            "As in the runs…",
-            "A study file with bounds and levels",
-            own="inputs",
-        )
+        self.laws = laws_field(study, "sensitivity")
         self.panel.add_file("Laws", self.laws)
         self.panel.add_step(study, "sensitivity")
         self.panel.button.clicked.connect(self._analyse)
+        self.as_groups = button("Sobol indices of the tied groups", "link")
+        self.toolbar.insertWidget(2, self.as_groups)
+        self.as_groups.clicked.connect(lambda: self._ask_for(method=Index.choose("sobol")))
+        self.tabs.tabBarClicked.connect(self._on_tab_clicked)
         self.heat_map.picked.connect(self._show_output)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -63,6 +72,17 @@ class SensitivityPage(StudyPage):
     def _analyse(self) -> None:
         if self.panel.commit():
             self.study.update("sensitivity")
+
+    def _ask_for(self, **options: Any) -> None:
+        step = self.study.options("sensitivity").model_copy(update=options)
+        self.study.edit("sensitivity", step, "change the analysis")
+        self.study.update("sensitivity")
+
+    def _on_tab_clicked(self, at: int) -> None:
+        """Second-order indices are found when they are first looked at."""
+        frame, step = self.study.result("sensitivity").frame, self.study.options("sensitivity")
+        if self.tabs.tabText(at) == "Interactions" and "total" in frame and not step.pairs:
+            self._ask_for(pairs=True)
 
     def _show_output(self, cell: int) -> None:
         self.outputs.setCurrentText(self.heat_map.data["output"].iloc[cell])
@@ -76,6 +96,7 @@ class SensitivityPage(StudyPage):
         has_indices = result is not None and not result.frame.empty
         self.panel.button.setEnabled(bool(study.options("model").outputs))
         self.laws.setEnabled(not isinstance(study.options("sensitivity").method, TermIndex))
+        self.as_groups.setVisible(has_indices and "shapley" in result.frame)
         self.tabs.setVisible(has_indices)
         self.next_button.setVisible(has_indices)
         if not has_indices:
@@ -98,7 +119,7 @@ class SensitivityPage(StudyPage):
                 self.terms: by_terms,
                 self.totals: by_terms,
                 self.signs: by_terms and bool(self.signs.index_in(rows)),
-                self.pairs: by_terms and bool((rows["level"] == "pair").any()),
+                self.pairs: bool((rows["level"] == "pair").any()) if by_terms else "total" in frame,
                 self.table: True,
             }
         )
@@ -106,21 +127,38 @@ class SensitivityPage(StudyPage):
         if self.view is not self.heat_map:
             title += f" for {output}"
         headline = self._draw_terms(frame, rows) if by_terms else self._draw(frame, rows, output)
-        self.tell(title, headline, result.notices)
+        is_empty = self.view is self.pairs and not (by_terms or len(rows_of(rows, pairs=True)))
+        self.tell(title, headline, result.notices, shows=not is_empty)
 
     def _draw(self, frame: pd.DataFrame, rows: pd.DataFrame, output: str) -> str:
         """Gives the headline."""
-        indices, rows = index_names(frame), rows.drop(columns=["output", "source"])
+        frame, pairs = rows_of(frame), rows_of(rows, pairs=True)
+        indices, rows = index_names(frame), frame[frame["output"] == output]
+        headline, is_trusted = finding(rows), rows["trusted"].all()
+        rows = rows.drop(columns=["output", "source", "trusted"])
         if self.view is self.heat_map:
-            self.heat_map.title.setText(f"{indices[-1].capitalize()} index of each input")
-            self.heat_map.draw(frame, "input", "output", indices[-1])
+            name, headline = indices[-1], overall_finding(frame)
+            shown = frame[frame["trusted"]] if frame["trusted"].any() else frame
+            self.heat_map.title.setText(f"{name.capitalize()} index of each input")
+            sizes = shown.assign(**{name: shown[name].abs()})
+            self.heat_map.draw(sizes, "input", "output", name, whole=max(sizes[name].max(), 1))
         elif self.view is self.bars:
-            self.bars.draw(rows, indices, f"share of the variance of {output}")
+            series = [each for each in indices if f"{each}_low" in rows or each == indices[-1]]
+            colours = [theme.GREY] * (0 if is_trusted else len(rows))
+            least = -np.inf if rows[indices[-1]].min() < -0.05 else -0.05
+            self.bars.draw(rows, series, f"index for {output}", colours, least=least)
+        elif self.view is self.pairs and len(pairs):
+            self.pairs.draw_pairs(pairs.assign(second=100 * pairs["second"]), "second")
+            headline = pair_finding(pairs)
+        elif self.view is self.pairs:
+            is_known = self.study.options("sensitivity").pairs and self.state() == "fresh"
+            return "There is no pair." if is_known else "Tick Pairs, and press Analyse."
         else:
             self.table.show_frame(readable(rows))
-        headline = overall_finding(frame) if self.view is self.heat_map else finding(rows)
         source = self.study.source("sensitivity", "study") or "the runs"
         basis = f"Computed on the model, with the inputs varying as in {source}."
+        if frame["source"].iloc[0] == "runs":
+            basis = "Computed on the runs themselves."
         return f"{headline} {basis * (self.state() == 'fresh')}"
 
     def _draw_terms(self, frame: pd.DataFrame, rows: pd.DataFrame) -> str:

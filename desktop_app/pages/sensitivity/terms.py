@@ -65,14 +65,16 @@ class SignedBars(Bars):
 class PairMap(HeatMap):
     def __init__(self) -> None:
         super().__init__(
-            "Interactions, in per cent", "The share of the terms that hold both inputs."
+            "Interactions, in per cent", "The share that two inputs only have together."
         )
 
     def draw_rows(self, rows: pd.DataFrame) -> None:
-        share = share_in(rows)
-        pairs = at_level(rows, "pair")[["input", "partner", share]]
+        self.draw_pairs(at_level(rows, "pair"), share_in(rows))
+
+    def draw_pairs(self, rows: pd.DataFrame, share: str) -> None:
+        pairs = rows[["input", "partner", share]]
         both = pd.concat([pairs, pairs.rename(columns={"input": "partner", "partner": "input"})])
         grid = both.pivot(index="input", columns="partner", values=share)
         names = grid.sum().nlargest(_MOST_PARTNERS).index.to_list()
         cells = grid.loc[names, names].fillna(0).reset_index().melt("input", value_name=share)
-        self.draw(cells, "input", "partner", share, whole=float(np.max(pairs[share])))
+        self.draw(cells, "input", "partner", share, whole=max(float(np.max(pairs[share])), 1))

@@ -179,7 +179,7 @@ def test_sensitivity_follows_the_laws_and_the_rules_of_a_study():
     runs = as_space(study).sample(60)
     model = sl.Linear().fit(runs[["d", "c", "b", "a"]], function(runs))
     for subject, group in ((function, "a+b"), (model, "b+a")):
-        found = sl.sensitivity(subject, study).set_index("input")
+        found = sl.sensitivity(subject, study, "sobol").set_index("input")
         expected = pd.Series({group: 4 / 7, "c": 3 / 7, "d": 0})
         assert found["total"].to_numpy() == pytest.approx(expected[found.index], abs=0.01)
         assert found["law"].to_list()[:2] == [

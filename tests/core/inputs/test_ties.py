@@ -48,7 +48,8 @@ def model():
 
 
 def totals(*arguments, **options):
-    return sl.sensitivity(*arguments, **options).set_index("input")["total"].to_dict()
+    found = sl.sensitivity(*arguments, method="sobol", **options)
+    return found.set_index("input")["total"].to_dict()
 
 
 def test_tied_inputs_stay_where_the_code_has_run(model):

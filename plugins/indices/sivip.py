@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from surrolab.core.arrays import Array
-from surrolab.core.extension import Decomposition, Index, TermIndex, hookimpl
+from surrolab.core.extension import Decomposition, TermIndex
 
 
 class SiVip(TermIndex):
@@ -26,8 +26,3 @@ class SiVip(TermIndex):
 
     def of_shares(self, shares: Array) -> Mapping[str, Array]:
         return {"vip": np.sqrt(len(shares) * shares / 100)}
-
-
-@hookimpl
-def surrolab_indices() -> list[type[Index]]:
-    return [SiVip]

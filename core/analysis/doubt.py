@@ -1,0 +1,54 @@
+"""How far a fitted model can be trusted, in the forms that analyses use."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from surrolab.core import wording
+from surrolab.core.arrays import Array
+from surrolab.core.extension import Doubt
+from surrolab.core.handle import Handle
+from surrolab.core.model.scores import DOUBTFUL, grade
+from surrolab.core.model.surrogate import Surrogate
+from surrolab.core.model.validation import Validation, by_leaving_one_out
+
+NO_FINDING = "No finding: the model predicts this output poorly. Add runs, or compare models."
+PATHS = 200
+_LEEWAY = 2  # standard errors
+
+
+@dataclass(frozen=True)
+class Trust:
+    surrogate: Surrogate
+    q2: Array  # of each output
+
+    @classmethod
+    def of(cls, surrogate: Surrogate, validation: Validation | None) -> Self:
+        check = validation or by_leaving_one_out(surrogate)
+        return cls(surrogate, np.array([check.of(at).q2 for at in range(len(check.outputs))]))
+
+    @property
+    def poor(self) -> list[str]:
+        named = zip(self.surrogate.runs.outputs, self.q2, strict=True)
+        return [name for name, q2 in named if grade(q2) in DOUBTFUL]
+
+    def notices(self, what: str) -> list[str]:
+        names = wording.listing(self.poor, 12)
+        return [f"{names}: the model predicts poorly, so its {what} are no finding."] * bool(names)
+
+    def doubt(self, handle: Handle) -> Doubt:
+        surrogate, quiet = self.surrogate, handle.unwatched()
+        has_paths = surrogate.recipe.draws_its_error
+
+        def plausible(x: Array, seed: int) -> Array:
+            mean = surrogate.mean(x)[:, None]
+            if not has_paths:
+                return mean.repeat(2, axis=1)
+            paths = surrogate.paths(x, PATHS, seed, quiet, conditional=True)
+            return np.concatenate([mean, paths], axis=1)
+
+        errors = np.nan_to_num(1 - self.q2).clip(0, 1)
+        # Paths take the kernel as known, though few runs and a poor fit leave it in doubt.
+        leeway = _LEEWAY * np.sqrt(errors / surrogate.runs.usable.sum(axis=0))
+        return Doubt(plausible, leeway, errors * (not has_paths))

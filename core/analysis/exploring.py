@@ -1,0 +1,224 @@
+"""What a model says as its inputs move: through a point, on average, over a plane, and at best."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from surrolab.core import wording
+from surrolab.core.analysis.doubt import Trust
+from surrolab.core.analysis.failures import failure_chances
+from surrolab.core.analysis.limits import Limit, Limits, output_named
+from surrolab.core.arrays import Array
+from surrolab.core.errors import InputError
+from surrolab.core.handle import Handle
+from surrolab.core.inputs.region import Region
+from surrolab.core.inputs.space import Space
+from surrolab.core.model.predictor import Forecast
+from surrolab.core.model.scores import LEVEL
+from surrolab.core.model.surrogate import Surrogate
+from surrolab.core.model.validation import Validation
+from surrolab.core.options import Options, option
+from surrolab.core.runs import columns
+from surrolab.core.runs.edits import typed_number
+from surrolab.core.runs.table import Table
+
+_POINTS = 320  # of all the curves through a point
+_AVERAGED = 128  # cases
+_SIDE = 41
+_STARTS, _ROUNDS, _TRIED = 4, 60, 9
+
+
+class Curve(NamedTuple):
+    """Along one input. It is NaN where the rules forbid the move."""
+
+    values: Array
+    mean: Array
+    low: Array
+    high: Array
+
+
+class GoalOptions(Options):
+    goal: str = option("", "Goal", "As in min head, max flow, or head = 3.5.")
+    limits: Limits = option(
+        (), "Limits", "That the outputs must keep to, as in flow < 2, head > 0."
+    )
+
+
+class Explorer:
+    def __init__(self, surrogate: Surrogate, space: Space | None) -> None:
+        self.surrogate, runs = surrogate, surrogate.runs
+        self.region = Region(runs.inputs, runs.with_inputs("exploring")[0], space)
+        if not self.region.free:
+            raise InputError("No input can move.")
+        count = int(np.clip(_POINTS / len(self.region.free), 9, 41))
+        self._steps = {at: self.region.steps(at, count) for at in self.region.free}
+        self._each = [surrogate.of_output(at) for at in range(len(runs.outputs))]
+
+    def at(self, point: Array) -> Forecast:
+        """Of every output."""
+        return Forecast(*(each[0] for each in self.surrogate.forecast(point[None], LEVEL)))
+
+    def curves(self, point: Array, output: int) -> dict[int, Curve]:
+        """Through a point, for each input that can move."""
+        x, is_allowed = self.region.swept(point, self._steps)
+        found = np.full((4, len(x)), np.nan)
+        found[:, is_allowed] = np.array(self._each[output].forecast(x[is_allowed], LEVEL))[..., 0]
+        parts = np.split(
+            found[[0, 2, 3]], np.cumsum([*map(len, self._steps.values())])[:-1], axis=1
+        )
+        return {
+            at: Curve(e, *part) for (at, e), part in zip(self._steps.items(), parts, strict=True)
+        }
+
+    def main_effects(self, output: int, handle: Handle) -> dict[int, Curve]:
+        """The mean over the other inputs, between the 10% and the 90% quantile over them."""
+        cases, curves = self.region.sample[:_AVERAGED], {}
+        for at, values in self._steps.items():
+            handle.check()
+            x, is_allowed = self.region.moved(
+                np.tile(cases, (len(values), 1)), at, values.repeat(len(cases))
+            )
+            y = np.full(len(x), np.nan)
+            y[is_allowed] = self._each[output].mean(x[is_allowed])[:, 0]
+            table = pd.DataFrame(y.reshape(len(values), -1).T)
+            curves[at] = Curve(
+                values, table.mean().to_numpy(), *table.quantile([0.1, 0.9]).to_numpy()
+            )
+        return curves
+
+    def plane(
+        self, point: Array, across: int, up: int, output: int
+    ) -> tuple[Array, Array, Forecast]:
+        """The values of two inputs, and a forecast of the first × the second."""
+        xs, ys = (self.region.steps(at, _SIDE) for at in (across, up))
+        x, is_allowed = self.region.moved_both(point, (across, up), _grid(xs, ys))
+        found = np.full((4, len(x)), np.nan)
+        found[:, is_allowed] = np.array(self._each[output].forecast(x[is_allowed], LEVEL))[..., 0]
+        return xs, ys, Forecast(*found.reshape(4, len(xs), len(ys)))
+
+    def best(self, options: GoalOptions, handle: Handle) -> tuple[Array, list[str]]:
+        """From the best of a sample, moving one or two inputs at a time, ever less far."""
+        aim, region = _Aim(self._each, options), self.region
+        handle.begin("Searching", _STARTS)
+        found = []
+        for start in region.sample[np.lexsort(aim.losses(region.sample)[::-1])[:_STARTS]]:
+            found.append(self._descend(start, aim, handle))
+            handle.advance()
+        losses = aim.losses(points := np.array(found))
+        best = np.lexsort(losses[::-1])[0]
+        return points[best], [
+            *aim.shortfalls(points[best]),
+            *self.cautions(points[best]),
+            *self._near_failures(points[best]),
+        ]
+
+    def cautions(self, point: Array) -> list[str]:
+        runs = self.surrogate.runs
+        names = np.compress(self.surrogate.far_outside(point[None])[0], runs.input_names)
+        return [f"This point lies beyond the runs in {wording.listing(names)}."] * bool(len(names))
+
+    def _near_failures(self, point: Array) -> list[str]:
+        runs = self.surrogate.runs
+        chances = (failure_chances(runs, at, point[None], 0) for at in range(len(runs.outputs)))
+        is_near = any(each is not None and each[0] > 0.5 for each in chances)
+        return ["Runs have failed around this point, so it may fail too."] * is_near
+
+    def _descend(self, point: Array, aim: "_Aim", handle: Handle) -> Array:
+        region, reach, loss = self.region, 1.0, aim.losses(point[None])[:, 0]
+        rng = np.random.default_rng(0)
+
+        def steps(at: int) -> Array:
+            half = reach * (region.high[at] - region.low[at]) * rng.uniform(0.5, 1.5)
+            return region.steps(at, _TRIED, (point[at] - half, point[at] + half))
+
+        for _ in range(_ROUNDS):
+            before = loss
+            for at in region.free:
+                handle.check()
+                x, is_allowed = region.moved(point[None], at, steps(at))
+                if (other := rng.choice(region.free)) != at:  # together, they can follow a limit
+                    both = region.moved_both(point, (at, other), _grid(steps(at), steps(other)))
+                    x, is_allowed = np.vstack([x, both[0]]), np.append(is_allowed, both[1])
+                x = np.vstack([point, x[is_allowed]])
+                best = np.lexsort((losses := aim.losses(x, reach))[::-1])[0]
+                point, loss = x[best], losses[:, best]
+            reach *= 0.4 if np.allclose(loss, before, 0, 1e-3 * reach) else 0.8
+            if reach < 1e-5:
+                break
+        return point
+
+    def described(self, point: Array) -> pd.DataFrame:
+        """One row: the inputs, and each output with its interval."""
+        runs, forecast = self.surrogate.runs, self.at(point)
+        table = columns.decode(point[None], {each.name: each.levels for each in runs.inputs})
+        ends = {"": forecast.mean, "_low": forecast.low, "_high": forecast.high}
+        added = {name + end: ends[end][at] for at, name in enumerate(runs.outputs) for end in ends}
+        return pd.concat([table, pd.DataFrame([added])], axis=1)
+
+    def optimum(self, options: GoalOptions, validation: Validation | None, handle: Handle) -> Table:
+        point, notices = self.best(options, handle)
+        doubts = Trust.of(self.surrogate, validation).notices("figures")
+        return Table.of(self.described(point), [*doubts, *notices])
+
+    def point_at(self, given: Mapping[str, Any]) -> Array:
+        """The inputs that are not given stay at the centre."""
+        names = self.surrogate.runs.input_names
+        centre = self.described(self.region.centre)
+        values = dict(zip(columns.find(given, list(centre.columns)), given.values(), strict=True))
+        x = self.surrogate.encode(centre.assign(**values))[0]
+        return self.region.placed(x, np.isin(names, list(values)))
+
+
+def _grid(first: Array, second: Array) -> Array:
+    return np.array([first.repeat(len(second)), np.tile(second, len(first))])
+
+
+class _Aim:
+    def __init__(self, models: Sequence[Surrogate], options: GoalOptions) -> None:
+        self._models, outputs = models, [each.runs.outputs[0] for each in models]
+        self._limits = [Limit.parse(each, outputs) for each in options.limits]
+        self._units = [float(each.runs.sample(0).y.std()) or 1.0 for each in models]
+        word, _, rest = options.goal.strip().partition(" ")
+        name, equals, value = options.goal.rpartition("=")
+        self._target, self._sign = None, 1
+        if equals:
+            self._target = typed_number(value.strip())
+        elif word.lower()[:3] in ("min", "max"):
+            name, self._sign = rest, 1 if word.lower().startswith("min") else -1
+        else:
+            raise InputError(
+                f"Give a goal, as in min {outputs[0]}, max {outputs[0]} or {outputs[0]} = 3.5."
+            )
+        self._output = output_named(name.strip(" `"), outputs)
+
+    def losses(self, x: Array, slack: float = 0) -> Array:
+        """Two lines: by how much the limits are broken, and then how far the goal is missed.
+
+        While there is `slack`, breaking a limit only costs, so that the search can slide along it.
+        """
+        needed = {self._output, *(each.output for each in self._limits)}
+        y = {at: self._models[at].mean(x)[:, 0] for at in needed}
+        broken, own = np.zeros(len(x)), y[self._output]
+        for limit in self._limits:
+            beyond = (y[limit.output] - limit.value) * (-1 if limit.is_upper else 1)
+            broken += beyond.clip(0) / self._units[limit.output]
+        missed = self._sign * own if self._target is None else np.abs(own - self._target)
+        missed = missed / self._units[self._output]
+        if slack > 1e-4:
+            return np.array([0 * broken, missed + broken**2 / slack])
+        return np.array([broken, missed])
+
+    def shortfalls(self, point: Array) -> list[str]:
+        broken, missed = self.losses(point[None])[:, 0]
+        notices = ["No inputs were found that keep to all the limits."] * bool(broken > 1e-6)
+        if self._target is not None and missed > 1e-3:
+            notices.append(
+                f"The model does not reach {self._target:g}; this is as near as it gets."
+            )
+        model = self._models[self._output]
+        seen, found = model.runs.sample(0).y, model.mean(point[None])[0, 0]
+        if not seen.min() <= found <= seen.max():
+            notices.append(f"No run has had such a {model.runs.outputs[0]}: confirm it with one.")
+        return notices
