@@ -106,7 +106,7 @@ def frames_a_second(project, seconds=4):
     window.resize(1366, 740)
     window.show()
     window.doorway.open_file(project)
-    watch.until(lambda: window.doorway.page)
+    watch.until(lambda: window.workbench)
     watch.until_idle(window)
     window.workbench.go_to("explore")
     watch.until_idle(window)

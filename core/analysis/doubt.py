@@ -51,4 +51,4 @@ class Trust:
         errors = np.nan_to_num(1 - self.q2).clip(0, 1)
         # Paths take the kernel as known, though few runs and a poor fit leave it in doubt.
         leeway = _LEEWAY * np.sqrt(errors / surrogate.runs.usable.sum(axis=0))
-        return Doubt(plausible, leeway, errors * (not has_paths))
+        return Doubt(plausible, leeway, errors * (not has_paths), errors * has_paths)

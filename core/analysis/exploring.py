@@ -126,28 +126,34 @@ class Explorer:
         return ["Runs have failed around this point, so it may fail too."] * is_near
 
     def _descend(self, point: Array, aim: "_Aim", handle: Handle) -> Array:
-        region, reach, loss = self.region, 1.0, aim.losses(point[None])[:, 0]
-        rng = np.random.default_rng(0)
+        """A broken limit only costs, ever more, so that the search can slide along it."""
+        region, rng = self.region, np.random.default_rng(0)
+        reach, cost, kept = 1.0, np.inf, point  # the best so far that keeps to the limits
 
         def steps(at: int) -> Array:
             half = reach * (region.high[at] - region.low[at]) * rng.uniform(0.5, 1.5)
             return region.steps(at, _TRIED, (point[at] - half, point[at] + half))
 
         for _ in range(_ROUNDS):
-            before = loss
+            before = cost
             for at in region.free:
                 handle.check()
                 x, is_allowed = region.moved(point[None], at, steps(at))
                 if (other := rng.choice(region.free)) != at:  # together, they can follow a limit
                     both = region.moved_both(point, (at, other), _grid(steps(at), steps(other)))
                     x, is_allowed = np.vstack([x, both[0]]), np.append(is_allowed, both[1])
-                x = np.vstack([point, x[is_allowed]])
-                best = np.lexsort((losses := aim.losses(x, reach))[::-1])[0]
-                point, loss = x[best], losses[:, best]
-            reach *= 0.4 if np.allclose(loss, before, 0, 1e-3 * reach) else 0.8
+                x = np.vstack([kept, point, x[is_allowed]])
+                broken, missed = aim.losses(x)
+                costs = missed + broken**2 / reach
+                kept, point, cost = (
+                    x[np.lexsort([missed, broken])[0]],
+                    x[costs.argmin()],
+                    costs.min(),
+                )
+            reach *= 0.4 if before - cost < 1e-3 * reach else 0.8
             if reach < 1e-5:
                 break
-        return point
+        return kept
 
     def described(self, point: Array) -> pd.DataFrame:
         """One row: the inputs, and each output with its interval."""
@@ -193,11 +199,8 @@ class _Aim:
             )
         self._output = output_named(name.strip(" `"), outputs)
 
-    def losses(self, x: Array, slack: float = 0) -> Array:
-        """Two lines: by how much the limits are broken, and then how far the goal is missed.
-
-        While there is `slack`, breaking a limit only costs, so that the search can slide along it.
-        """
+    def losses(self, x: Array) -> Array:
+        """Two lines: by how much the limits are broken, and then how far the goal is missed."""
         needed = {self._output, *(each.output for each in self._limits)}
         y = {at: self._models[at].mean(x)[:, 0] for at in needed}
         broken, own = np.zeros(len(x)), y[self._output]
@@ -205,10 +208,7 @@ class _Aim:
             beyond = (y[limit.output] - limit.value) * (-1 if limit.is_upper else 1)
             broken += beyond.clip(0) / self._units[limit.output]
         missed = self._sign * own if self._target is None else np.abs(own - self._target)
-        missed = missed / self._units[self._output]
-        if slack > 1e-4:
-            return np.array([0 * broken, missed + broken**2 / slack])
-        return np.array([broken, missed])
+        return np.array([broken, missed / self._units[self._output]])
 
     def shortfalls(self, point: Array) -> list[str]:
         broken, missed = self.losses(point[None])[:, 0]

@@ -212,7 +212,7 @@ class _Cases:
         none = _widened(none, share * more, share * less)
         every = _widened(every, (1 - share) * less, (1 - share) * more)
         span = f"{_percent(np.nan_to_num(none.low))} to {_percent(np.fmin(every.high, 1))}"
-        remarks = filter(None, [plain.remark, f"{span} with the failures counted both ways"])
+        remarks = filter(None, [plain.remark, f"with failures counted both ways, {span}"])
         yield from (plain._replace(remark="; ".join(remarks)), none, every)
 
     def _chance(self, name: str, holds: Array | Mask, limit: Limit, observed: Array) -> Answer:

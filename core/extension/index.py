@@ -29,6 +29,7 @@ class Doubt(NamedTuple):
     # For each output, as shares of its variance:
     leeway: Array  # by which these functions may still misplace it
     unseen: Array  # that they leave out, and that any input may have
+    hidden: Array  # that they may give to the wrong inputs, such as those that the fit has dropped
 
 
 @dataclass(frozen=True)

@@ -119,6 +119,7 @@ class ByShares(Index):
                 down, up = np.quantile(values[1:] - values[0], [0.025, 0.975], axis=0)
                 leeway = doubt.leeway * np.sqrt(values[0].clip(0.01, 1))
                 unseen = doubt.unseen * np.array([values[0], 1 - values[0]]).clip(0)
+                unseen[1] += doubt.hidden * (1 - values[0]).clip(0) / len(subject.laws.varying)
                 strays[*key, name] = np.array([-down, up]).clip(0) + leeway + unseen
             handle.advance()
 

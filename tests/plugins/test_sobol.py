@@ -196,7 +196,7 @@ def test_the_model_s_error_brings_the_truth_into_the_intervals():
             found = indices(model, AROUND, model_error=model_error)
             truth = ISHIGAMI["total"]
             own.extend((found["total_low"] <= truth) & (truth <= found["total_high"]))
-    assert np.mean(held[True]) > 0.8
+    assert np.mean(held[True]) > 0.85
     assert np.mean(held[False]) < 0.5
 
 

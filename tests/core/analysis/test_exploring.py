@@ -113,3 +113,13 @@ def test_an_optimum_among_failed_runs_says_so():
     notices = " ".join(sl.optimise(model, "max y").attrs["notices"])
     assert "Runs have failed around this point" in notices
     assert "No run has had such a y" in notices
+
+
+def test_a_limit_is_met_at_its_edge_though_another_level_lies_well_within():
+    x = pd.DataFrame(lattice(60, 2), columns=list(SQUARE)).assign(kind=["good", "poor"] * 30)
+    is_good = x["kind"] == "good"
+    y = pd.DataFrame({"gain": x.a + 2 * x.b + is_good, "load": (x.a**2 + x.b**2) / (2 - is_good)})
+    found = sl.optimise(sl.Kriging().fit(x, y), "max gain", limits="load < 0.8")
+    assert found["kind"] == "good"
+    assert found[["a", "b"]].to_list() == pytest.approx([0.4, 0.8], abs=0.01)
+    assert 0.799 < found["load"] <= 0.8
