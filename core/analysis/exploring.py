@@ -10,7 +10,7 @@ from surrolab.core import wording
 from surrolab.core.analysis.doubt import Trust
 from surrolab.core.analysis.failures import failure_chances
 from surrolab.core.analysis.limits import Limit, Limits, output_named
-from surrolab.core.arrays import Array
+from surrolab.core.arrays import Array, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.region import Region
@@ -60,11 +60,16 @@ class Explorer:
         """Of every output."""
         return Forecast(*(each[0] for each in self.surrogate.forecast(point[None], LEVEL)))
 
+    def _forecast(self, x: Array, is_allowed: Mask, output: int) -> Array:
+        """A line for each field of a forecast, with NaN at the rows that are not allowed."""
+        found = np.full((4, len(x)), np.nan)
+        found[:, is_allowed] = np.array(self._each[output].forecast(x[is_allowed], LEVEL))[..., 0]
+        return found
+
     def curves(self, point: Array, output: int) -> dict[int, Curve]:
         """Through a point, for each input that can move."""
         x, is_allowed = self.region.swept(point, self._steps)
-        found = np.full((4, len(x)), np.nan)
-        found[:, is_allowed] = np.array(self._each[output].forecast(x[is_allowed], LEVEL))[..., 0]
+        found = self._forecast(x, is_allowed, output)
         parts = np.split(
             found[[0, 2, 3]], np.cumsum([*map(len, self._steps.values())])[:-1], axis=1
         )
@@ -94,8 +99,7 @@ class Explorer:
         """The values of two inputs, and a forecast of the first × the second."""
         xs, ys = (self.region.steps(at, _SIDE) for at in (across, up))
         x, is_allowed = self.region.moved_both(point, (across, up), _grid(xs, ys))
-        found = np.full((4, len(x)), np.nan)
-        found[:, is_allowed] = np.array(self._each[output].forecast(x[is_allowed], LEVEL))[..., 0]
+        found = self._forecast(x, is_allowed, output)
         return xs, ys, Forecast(*found.reshape(4, len(xs), len(ys)))
 
     def best(self, options: GoalOptions, handle: Handle) -> tuple[Array, list[str]]:

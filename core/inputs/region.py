@@ -1,6 +1,7 @@
 """Where the inputs of a model may be set: within bounds, mixtures and the study's rules."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -77,7 +78,7 @@ class Region:
         x[:, self._derived] = rows[:, space.positions(self._names[at] for at in self._derived)]
         return is_allowed
 
-    @property
+    @cached_property
     def centre(self) -> Array:
         """An allowed point: in the middle of the laws, as far as the rules let it be."""
         middle, span = np.median(self.sample, axis=0), np.ptp(self.sample, axis=0).clip(1e-300)

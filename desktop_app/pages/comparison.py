@@ -37,15 +37,11 @@ class ComparisonPage(StudyPage):
         }
         super().__init__(study, Panel("Options", "Compare"), views)
         self.panel.add_step(study, "comparison")
-        self.panel.button.clicked.connect(self._compare)
+        self.panel.button.clicked.connect(lambda: self.compute("comparison"))
         self.overview.picked.connect(self._show_output)
         self.table.activated.connect(lambda index: self._show_output(index.row()))
         study.started.connect(lambda: self._on_snapshots([None]))
         study.worker.published.connect(self._on_snapshots)
-
-    def _compare(self) -> None:
-        if self.panel.commit():
-            self.study.update("comparison")
 
     def _show_output(self, position: int) -> None:
         self.outputs.setCurrentIndex(position)

@@ -134,6 +134,7 @@ class StudyPage(Page):
     stage: ClassVar[str]
     kinds: ClassVar[tuple[str, ...]]  # the steps that it shows
     needs_runs: ClassVar[bool] = True
+    computes_on_sight: ClassVar[bool] = False
 
     def __init__(self, study: Study, panel: Panel, views: Mapping[str, QWidget]) -> None:
         super().__init__(panel, views)
@@ -161,6 +162,16 @@ class StudyPage(Page):
     def receive(self, kind: str, role: str, source: str, content: Any) -> None:
         """What was read from a file for one of its steps."""
         self.study.attach(kind, role, source, content)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.computes_on_sight and not event.spontaneous():
+            self.complete(self.kinds[-1])
+        super().showEvent(event)
+
+    def compute(self, kind: str) -> None:
+        """With the options as they are typed, if they are sound."""
+        if self.panel.commit():
+            self.study.update(kind)
 
     def complete(self, kind: str) -> None:
         """Compute a step that the user has come to see, if a command left it undone."""

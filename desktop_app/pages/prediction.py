@@ -44,8 +44,8 @@ class PredictionPage(StudyPage):
     def _predict(self) -> None:
         if not self.study.source("prediction", "cases"):
             self.cases.choose.click()
-        elif self.panel.commit():
-            self.study.update("prediction")
+        else:
+            self.compute("prediction")
 
     def _export(self) -> None:
         if path := files.ask_to_save(

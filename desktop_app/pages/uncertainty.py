@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from PySide6.QtGui import QShowEvent
 
 from surrolab.core.analysis.propagation import Propagation, readable
 from surrolab.desktop_app.pages.page import StudyPage
@@ -18,6 +17,7 @@ _BINS = 24
 class UncertaintyPage(StudyPage):
     stage = "Uncertainty"
     kinds = ("propagation",)
+    computes_on_sight = True
     next_step = "explore the model"
 
     def __init__(self, study: Study) -> None:
@@ -32,16 +32,7 @@ class UncertaintyPage(StudyPage):
         super().__init__(study, Panel("Options", "Propagate"), {"": holding(both)})
         self.panel.add_file("Laws", laws_field(study, "propagation"))
         self.panel.add_step(study, "propagation")
-        self.panel.button.clicked.connect(self._propagate)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if not event.spontaneous():
-            self.complete("propagation")
-        super().showEvent(event)
-
-    def _propagate(self) -> None:
-        if self.panel.commit():
-            self.study.update("propagation")
+        self.panel.button.clicked.connect(lambda: self.compute("propagation"))
 
     def refresh(self) -> None:
         study = self.study

@@ -70,7 +70,7 @@ class DesignPage(StudyPage):
         self._counted: tuple[Plan, Table | None, Progress] | None = None
         self._runner = Runner(study, self)
 
-        self.panel.button.clicked.connect(self._design)
+        self.panel.button.clicked.connect(lambda: self.compute("design"))
         self.run_button.clicked.connect(self.run)
         study.worker.busy_changed.connect(self.schedule)
         self.export.clicked.connect(self._export)
@@ -82,10 +82,6 @@ class DesignPage(StudyPage):
         study.started.connect(lambda: self._on_snapshots([np.empty(0)]))
         study.worker.published.connect(self._on_snapshots)
         study.finished.connect(self._on_finished)
-
-    def _design(self) -> None:
-        if self.panel.commit():
-            self.study.update("design")
 
     def _change(self, text: str, **options: Any) -> None:
         self.study.edit("design", self.study.options("design").model_copy(update=options), text)
@@ -122,7 +118,7 @@ class DesignPage(StudyPage):
         study, plan = self.study, self.study.result("design")
         if not self.progress(plan).waiting.any():
             self.existing.use_own()
-            self._design()
+            self.compute("design")
         elif path := files.ask_to_open(self, "The results of these runs", files.TABLES):
             study.file_wanted.emit("design", "results", path)
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtGui import QShowEvent
 
 from surrolab.core.analysis import term_findings
 from surrolab.core.analysis.findings import (
@@ -31,6 +30,7 @@ from surrolab.desktop_app.widgets.table import TableView
 class SensitivityPage(StudyPage):
     stage = "Sensitivity"
     kinds = ("sensitivity",)
+    computes_on_sight = True
     next_step = "see how the outputs vary"
 
     def __init__(self, study: Study) -> None:
@@ -57,21 +57,12 @@ class SensitivityPage(StudyPage):
         self.laws = laws_field(study, "sensitivity")
         self.panel.add_file("Laws", self.laws)
         self.panel.add_step(study, "sensitivity")
-        self.panel.button.clicked.connect(self._analyse)
+        self.panel.button.clicked.connect(lambda: self.compute("sensitivity"))
         self.as_groups = button("Sobol indices of the tied groups", "link")
         self.toolbar.insertWidget(2, self.as_groups)
         self.as_groups.clicked.connect(lambda: self._ask_for(method=Index.choose("sobol")))
         self.tabs.tabBarClicked.connect(self._on_tab_clicked)
         self.heat_map.picked.connect(self._show_output)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if not event.spontaneous():
-            self.complete("sensitivity")
-        super().showEvent(event)
-
-    def _analyse(self) -> None:
-        if self.panel.commit():
-            self.study.update("sensitivity")
 
     def _ask_for(self, **options: Any) -> None:
         step = self.study.options("sensitivity").model_copy(update=options)
