@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from surrolab.core.options import option
     from surrolab.core.runs.reading import read_table
     from surrolab.core.runs.writer import write_table
-    from surrolab.designing import design, evaluate_design, optimal_rows, optimal_weights, run
+    from surrolab.designing import design, evaluate_design, optimal_rows, optimal_weights
     from surrolab.functions import (
         choices,
         compare,
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         suspects,
         validate,
     )
+    from surrolab.running import adapt, collect_runs, run, suggest, trial_run, write_runs
 
 # Each name is imported when first used, so that `surrolab --help` need not wait for pandas.
 _HOMES = {
@@ -56,7 +57,8 @@ _HOMES = {
     "core.options": ["option"],
     "core.runs.reading": ["read_table"],
     "core.runs.writer": ["write_table"],
-    "designing": ["design", "evaluate_design", "optimal_rows", "optimal_weights", "run"],
+    "designing": ["design", "evaluate_design", "optimal_rows", "optimal_weights"],
+    "running": ["adapt", "collect_runs", "run", "suggest", "trial_run", "write_runs"],
     "functions": [
         "choices",
         "compare",
@@ -89,7 +91,9 @@ __all__ = [
     "Stopped",
     "Subject",
     "TermIndex",
+    "adapt",
     "choices",
+    "collect_runs",
     "compare",
     "components",
     "design",
@@ -109,8 +113,11 @@ __all__ = [
     "run",
     "save_model",
     "sensitivity",
+    "suggest",
     "suspects",
+    "trial_run",
     "validate",
+    "write_runs",
     "write_space",
     "write_table",
 ]

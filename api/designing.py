@@ -1,4 +1,4 @@
-"""The Python API for designs, and for making their runs."""
+"""The Python API for designs."""
 
 import os
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from surrolab.core.design.optimal import Optimal
 from surrolab.core.design.plan import SHARES, Plan
 from surrolab.core.design.planning import DesignOptions, make_plan
 from surrolab.core.design.regression import Regression
-from surrolab.core.errors import InputError, Stopped, warn
+from surrolab.core.errors import InputError, warn
 from surrolab.core.extension.plugin import blaming
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.study_file import as_space
@@ -22,7 +22,6 @@ from surrolab.core.numerics.threads import blas
 from surrolab.core.options import OptionError, whole_number
 from surrolab.core.runs.reading import read_table
 from surrolab.core.runs.table import Table
-from surrolab.core.simulator.function import Function, Outcome, outcomes, results
 
 
 @dataclass(frozen=True)
@@ -72,25 +71,6 @@ def evaluate_design(
 ) -> Design:
     """How well any runs are spread, and how well they determine the terms of `options`."""
     return _shown(_plan(space, 0, "optimal", candidates, table, 1, seed, handle, options))
-
-
-def run(function: Function, runs: Any, *, handle: Handle | None = None) -> pd.DataFrame:
-    """Call a function with the inputs of each run, by name. It returns a number, or a dict of them.
-
-    The result has the inputs, the outputs, and a `status`: a run that raises has failed.
-    """
-    frame = _table("runs", runs).frame
-    found: list[Outcome] = []
-    try:
-        found.extend(outcomes(function, frame, handle or Handle()))
-    except (KeyboardInterrupt, Stopped) as stop:
-        if any(each.outputs for each in found):
-            vars(stop)["results"] = results(frame, found).frame
-            stop.add_note(f"The {len(found):,} runs that were made are in this error's `results`.")
-        raise
-    table = results(frame, found)
-    warn(table.notices)
-    return table.frame
 
 
 def optimal_weights(F: Any, efficiency: float = 0.999, *, handle: Handle | None = None) -> Array:
@@ -158,8 +138,8 @@ def _plan(
     study = None if space is None and not is_count else as_space(space)
     given = {"runs": runs, "effort": effort, "seed": seed, "method": _method(method, options)}
     parsed = DesignOptions.parse(given | {"candidates": candidates if is_count else None})
-    own = None if is_count else _table("candidates", candidates)
-    made = None if existing is None else _table("existing", existing)
+    own = None if is_count else given_table("candidates", candidates)
+    made = None if existing is None else given_table("existing", existing)
     return make_plan(parsed, study, made, own, handle or Handle())
 
 
@@ -181,7 +161,7 @@ def _method(method: Any, options: dict[str, Any]) -> Any:
     return {"name": method, **options}
 
 
-def _table(name: str, given: Any) -> Table:
+def given_table(name: str, given: Any) -> Table:
     if isinstance(given, Design):
         given = given.table
     elif isinstance(given, str | os.PathLike):

@@ -84,6 +84,31 @@ def ridge(u):
     return np.tanh(8 * (u[:, :3].mean(axis=1) - 0.5)) + 0.3 * np.sin(5 * u[:, 3])
 
 
+def branin(u):
+    a, b = stretch(u, (-5, 10), (0, 15))
+    valley = b - 5.1 * a**2 / (4 * np.pi**2) + 5 * a / np.pi - 6
+    return valley**2 + 10 * (1 - 1 / (8 * np.pi)) * np.cos(a) + 10
+
+
+def hartmann(u):
+    widths = [
+        [10, 3, 17, 3.5, 1.7, 8], [0.05, 10, 17, 0.1, 8, 14],
+        [3, 3.5, 1.7, 10, 17, 8], [17, 8, 0.05, 10, 0.1, 14],
+    ]  # fmt: skip
+    centres = [
+        [1312, 1696, 5569, 124, 8283, 5886], [2329, 4135, 8307, 3736, 1004, 9991],
+        [2348, 1451, 3522, 2883, 3047, 6650], [4047, 8828, 8732, 5743, 1091, 381],
+    ]  # fmt: skip
+    distances = (np.square(u[:, None] - 1e-4 * np.array(centres)) * widths).sum(axis=2)
+    return -np.exp(-distances) @ [1, 1.2, 3, 3.2]
+
+
+def four_branches(u):
+    a, b = stretch(u, (-4, 4), (-4, 4))
+    bowl, diagonal = 3 + 0.1 * (a - b) ** 2, (a + b) / np.sqrt(2)
+    return -np.minimum(bowl - np.abs(diagonal), 6 / np.sqrt(2) - np.abs(a - b))
+
+
 class Case(NamedTuple):
     function: Callable
     runs: int

@@ -30,14 +30,15 @@ def option(
     expert: bool = False,
     hidden: bool = False,
     unset: str = "automatic",
+    lines: bool = False,
     **limits: Any,
 ) -> Any:
     """Declare a field of an `Options` class. `limits` are pydantic's: `gt`, `ge`, `lt`, `le`.
 
     An `expert` one is folded away, and a `hidden` one has neither a form field nor a flag.
-    `unset` says in an empty field what None means.
+    `unset` says in an empty field what None means. One with `lines` is typed on several.
     """
-    extra: dict[str, Any] = {"expert": expert, "hidden": hidden, "unset": unset}
+    extra: dict[str, Any] = {"expert": expert, "hidden": hidden, "unset": unset, "lines": lines}
     return pydantic.Field(default, title=label, description=help, json_schema_extra=extra, **limits)
 
 
@@ -61,6 +62,20 @@ def _as_sequence(value: Any) -> Any:
 Several = Annotated[tuple[T, ...], pydantic.BeforeValidator(_as_sequence)]
 
 
+def _as_lines(value: Any) -> Any:
+    return [each.strip() for each in value.splitlines()] if isinstance(value, str) else value
+
+
+def _not_blank(lines: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(each for each in lines if each.strip())
+
+
+# Several texts that may hold commas, typed one on each line.
+Lines = Annotated[
+    tuple[str, ...], pydantic.BeforeValidator(_as_lines), pydantic.AfterValidator(_not_blank)
+]
+
+
 class OptionError(InputError):
     """A wrong value, with the path of names that leads to it, so that a form can mark it."""
 
@@ -82,6 +97,7 @@ class Declared:
     type: Any
     is_optional: bool
     unset: str
+    has_lines: bool
 
     @property
     def variants(self) -> Mapping[str, type["Choice"]]:
@@ -159,6 +175,7 @@ class Options(pydantic.BaseModel):
                     kind,
                     NoneType in members,
                     str(extra.get("unset", "automatic")),
+                    bool(extra.get("lines")),
                 )
 
 

@@ -56,6 +56,15 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value:.{digits}g}" if rounded == value else f"{value:#.{digits}g}"
 
 
+def duration(seconds: float) -> str:
+    minutes, hours = seconds / 60, seconds / 3600
+    if minutes < 1.5:
+        return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
+    if hours < 1.5:
+        return f"{minutes:.0f} min"
+    return f"{hours:.1f} h" if hours < 48 else f"{hours / 24:.1f} days"
+
+
 def are_figures(cells: Any) -> bool:
     """Whether a column is best aligned at the right: numbers, or text made from numbers."""
     return cells.dtype.kind in "iuf" or any(re.match(r"-?\d", str(cell)) for cell in cells[:9])

@@ -11,6 +11,7 @@ TICK = FOLDER / "tick.svg"
 class Example(NamedTuple):
     title: str
     summary: str
+    study: Path
     table: Path
     outputs: tuple[str, ...]
 
@@ -32,7 +33,8 @@ FISHERY = Guided(
 )
 PLUME = Example(
     "A pollutant plume reaching wells",
-    "200 runs of a groundwater model, with 12 inputs and 5 outputs.",
-    FOLDER / "examples" / "plume.csv",
-    ("peak_near", "peak_side", "peak_far", "arrival_far", "exposure_far"),
+    "120 runs of MODFLOW 6, with 9 inputs and 4 outputs.",
+    FOLDER / "examples" / "plume" / "plume.toml",
+    FOLDER / "examples" / "plume" / "plume.csv",
+    ("peak_near", "peak_side", "peak_far", "far_at_10_years"),
 )

@@ -12,13 +12,15 @@ from surrolab.core.errors import InputError
 
 COMMANDS = {
     "design": "Choose the runs to make, from a study file.",
-    "run": "Make the runs of a design, with a Python function.",
+    "run": "Make the runs of a design with the simulator, or those that are left.",
     "fit": "Fit and validate a model of the outputs in a table of runs.",
     "compare": "Score several kinds of model on the same folds.",
     "predict": "Predict new cases with a project's model.",
     "sensitivity": "Rank the inputs of a project's model.",
     "propagate": "Find how the outputs vary, and how likely they are to pass a limit.",
     "optimise": "Find the inputs that minimise, maximise or reach a value.",
+    "suggest": "Choose the next runs, by a project's model.",
+    "adapt": "Suggest, run and fit again, until a budget or an aim is reached.",
     "table": "Print a table as it was understood, as plain CSV.",
     "project": "List, rename, duplicate, delete or update what a project holds.",
     "plugins": "List the kernels, bases, criteria and indices that are installed.",

@@ -16,7 +16,7 @@ from surrolab.core.inputs.given import suggested_by
 from surrolab.core.inputs.space import Space
 from surrolab.core.inputs.study_file import read_space
 from surrolab.core.project.project import Project, check_target
-from surrolab.core.project.steps import DesignStep, InputsStep
+from surrolab.core.project.steps import DesignStep, InputsStep, SimulatorStep
 from surrolab.core.runs.reading.options import ReadOptions
 from surrolab.core.runs.table import Table
 from surrolab.core.runs.writer import check_table_target, to_csv, write_table
@@ -85,14 +85,18 @@ def _save(
     step: DesignStep,
     plan: Plan,
 ) -> None:
+    is_study = Path(arguments.study).suffix.lower() == ".toml"
+    simulator = SimulatorStep.from_file(arguments.study) if is_study else None
     with Project(arguments.save, create=True) as project, project.transaction():
         reads = {role: project.add_file(*each) for role, each in given.items()}
         reads["inputs"] = project.add(
-            InputsStep.from_file(arguments.study, space),
+            InputsStep.of(space),
             result=space,
             name=Path(arguments.study).stem,
         )
         design = project.add(step, reads, plan)
+        if simulator and simulator.is_described:
+            project.add(simulator, name="simulator")
     terminal.notify([f"Saved '{project.steps[design].name}' in {project.path}."], prefix="")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from surrolab.cli import window
 from surrolab.core.errors import InputError
-from surrolab.resources import PLUME
+from surrolab.resources import FISHERY, PLUME
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -24,21 +24,24 @@ def run(arguments: Namespace) -> None:
 
 
 def _copy(folder: Path) -> None:
-    sources = sorted(each for each in PLUME.table.parent.glob("[!_]*") if each.is_file())
-    if taken := [each.name for each in sources if (folder / each.name).exists()]:
+    examples = FISHERY.study.parent
+    files = (each for each in sorted(examples.glob("**/[!_]*")) if each.is_file())
+    names = [each.relative_to(examples) for each in files if each.suffix != ".pyc"]
+    if taken := [each for each in names if (folder / each).exists()]:
         raise InputError(f"{folder} already has {taken[0]}. Choose another folder.")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for each in sources:
-            shutil.copyfile(each, folder / each.name)
+        for name in names:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(examples / name, folder / name)
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
-    print(*(folder / each.name for each in sources), sep="\n")
+    print(*(folder / each for each in names if each.suffix == ".toml"), sep="\n")
 
 
 def _analyse_here(*, explain: bool) -> None:
     # Imported late, so that the window need not wait for the engine.
     from surrolab.cli import fit, sensitivity, terminal
+    from surrolab.core.inputs.study_file import read_space
     from surrolab.core.project.steps import FitStep, SensitivityStep, SuspectsStep, ValidationStep
     from surrolab.core.runs.reading import read_table
     from surrolab.core.runs.table import Table
@@ -54,7 +57,7 @@ def _analyse_here(*, explain: bool) -> None:
         surrogate = FitStep(outputs=PLUME.outputs).run(handle, Table.of(read_table(PLUME.table)))
         validation = ValidationStep().run(handle, surrogate)
         suspects = SuspectsStep().run(handle, surrogate)
-        indices = SensitivityStep().run(handle, surrogate, None, validation)
+        indices = SensitivityStep().run(handle, surrogate, read_space(PLUME.study), validation)
     fit.report(surrogate, validation, suspects, None, as_json=False)
     terminal.say()
     sensitivity.report(indices)

@@ -134,9 +134,7 @@ def read_flags(arguments: Namespace) -> list[Any]:
                 values[declared.name] = {"name": value, **gather(variant)}
             elif name in given:
                 values[declared.name] = (
-                    value
-                    if declared.type is bool
-                    else declared.meant_by(";".join(value) if declared.is_list else value)
+                    value if declared.type is bool else declared.meant_by(_joined(declared, value))
                 )
         return values
 
@@ -152,6 +150,11 @@ def read_flags(arguments: Namespace) -> list[Any]:
         ]
         raise InputError(f"{name} only applies with {_either(conditions)}.")
     return parsed
+
+
+def _joined(declared: Declared, given: Any) -> str:
+    """The flag of a list may be repeated."""
+    return ("\n" if declared.has_lines else ";").join(given) if declared.is_list else given
 
 
 def add_json(parser: ArgumentParser) -> None:

@@ -2,10 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-import pandas as pd
-
 from surrolab.cli import flags, models, terminal
-from surrolab.core import wording
 from surrolab.core.analysis.exploring import Explorer, GoalOptions
 
 
@@ -21,9 +18,4 @@ def run(arguments: Namespace) -> None:
     with terminal.progress() as handle:
         found = Explorer(surrogate, study).optimum(goal, validation, handle)
     terminal.notify(found.notices)
-    if arguments.json:
-        terminal.print_json(found.frame)
-        return
-    [row] = found.frame.to_dict("records")
-    values = [wording.number(each, 6) if isinstance(each, float) else each for each in row.values()]
-    terminal.print_table(pd.DataFrame({"name": list(row), "value": values}))
+    (terminal.print_json if arguments.json else terminal.print_record)(found.frame)

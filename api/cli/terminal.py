@@ -2,6 +2,7 @@
 
 import json
 import math
+import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,14 +14,21 @@ from surrolab.core.handle import Handle, Progress
 
 
 @contextmanager
-def progress() -> Iterator[Handle]:
+def progress(*, in_a_log: bool = True) -> Iterator[Handle]:
     """A handle that draws a bar on a terminal, and names each activity in a log."""
     if not sys.stderr.isatty():
-        yield Handle(lambda now: None if now.done else notify([f"{now.activity}…"], prefix=""))
+        yield Handle(
+            lambda now: notify([f"{now.activity}…"] * (in_a_log and not now.done), prefix="")
+        )
         return
     from rich import console, progress  # only a terminal needs it
 
-    parts = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+    parts = (
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+    )
     with progress.Progress(
         "{task.description}", *parts, console=console.Console(stderr=True), transient=True
     ) as bar:
@@ -32,6 +40,20 @@ def progress() -> Iterator[Handle]:
             bar.update(task, completed=now.done)
 
         yield Handle(draw)
+
+
+@contextmanager
+def stopping_politely() -> Iterator[None]:
+    """A batch job's time limit, or a terminal that closes, acts as Ctrl+C does. nohup is obeyed."""
+    named = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
+    fatal = [each for each in named if signal.getsignal(each) == signal.SIG_DFL]
+    for each in fatal:
+        signal.signal(each, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def notify(notices: Iterable[str], prefix: str = "Note: ") -> None:
@@ -65,6 +87,13 @@ def _plain(value: object) -> object:
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_record(table: pd.DataFrame) -> None:
+    """Its one row, with a line for each column."""
+    [row] = table.to_dict("records")
+    values = [wording.number(each, 6) if isinstance(each, float) else each for each in row.values()]
+    print_table(pd.DataFrame({"name": list(row), "value": values}))
 
 
 def print_table(table: pd.DataFrame) -> None:

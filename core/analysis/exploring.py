@@ -9,7 +9,7 @@ import pandas as pd
 from surrolab.core import wording
 from surrolab.core.analysis.doubt import Trust
 from surrolab.core.analysis.failures import failure_chances
-from surrolab.core.analysis.limits import Limit, Limits, output_named
+from surrolab.core.analysis.limits import Goal, Limit, Limits
 from surrolab.core.arrays import Array, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
@@ -21,7 +21,6 @@ from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation
 from surrolab.core.options import Options, option
 from surrolab.core.runs import columns
-from surrolab.core.runs.edits import typed_number
 from surrolab.core.runs.table import Table
 
 _POINTS = 320  # of all the curves through a point
@@ -190,18 +189,7 @@ class _Aim:
         self._models, outputs = models, [each.runs.outputs[0] for each in models]
         self._limits = [Limit.parse(each, outputs) for each in options.limits]
         self._units = [float(each.runs.sample(0).y.std()) or 1.0 for each in models]
-        word, _, rest = options.goal.strip().partition(" ")
-        name, equals, value = options.goal.rpartition("=")
-        self._target, self._sign = None, 1
-        if equals:
-            self._target = typed_number(value.strip())
-        elif word.lower()[:3] in ("min", "max"):
-            name, self._sign = rest, 1 if word.lower().startswith("min") else -1
-        else:
-            raise InputError(
-                f"Give a goal, as in min {outputs[0]}, max {outputs[0]} or {outputs[0]} = 3.5."
-            )
-        self._output = output_named(name.strip(" `"), outputs)
+        self._output, self._sign, self._target = Goal.parse(options.goal, outputs)
 
     def losses(self, x: Array) -> Array:
         """Two lines: by how much the limits are broken, and then how far the goal is missed."""

@@ -1,4 +1,4 @@
-"""A limit on an output, as users type it: head > 3.5."""
+"""Limits and goals, as users type them: head > 3.5, min flow."""
 
 import re
 from collections.abc import Sequence
@@ -48,6 +48,22 @@ class Limit(NamedTuple):
 
     def holds(self, y: Array) -> Mask:
         return _COMPARISONS[self.sign](y, self.value)
+
+
+class Goal(NamedTuple):
+    output: int
+    sign: int  # 1 for a minimum, −1 for a maximum
+    target: float | None = None
+
+    @classmethod
+    def parse(cls, text: str, outputs: Sequence[str]) -> Self:
+        word, _, rest = text.strip().partition(" ")
+        name, equals, value = text.rpartition("=")
+        if equals:
+            return cls(output_named(name.strip(" `"), outputs), 1, typed_number(value.strip()))
+        if sign := {"min": 1, "max": -1}.get(word.lower()[:3]):
+            return cls(output_named(rest.strip(" `"), outputs), sign)
+        raise InputError(f"Give a goal, as in min {outputs[0]} or max {outputs[0]}.")
 
 
 def output_named(name: str, outputs: Sequence[str]) -> int:

@@ -12,7 +12,7 @@ from surrolab.core.design.plan import Plan
 from surrolab.core.errors import InputError
 from surrolab.core.runs import columns
 from surrolab.core.runs.joining import join
-from surrolab.core.runs.roles import STATUS, counts_the_runs
+from surrolab.core.runs.roles import FAILURES, STATUS, counts_the_runs
 from surrolab.core.runs.table import Table
 
 _ROUNDING = 2e-3  # of the range of an input
@@ -81,7 +81,7 @@ def progress_in(plan: Plan, table: Table | None) -> Progress:
     frame = _spelt_as(plan.runs.frame, table.frame) if table else pd.DataFrame()
     twins = _twins(plan, pd.concat([plan.made.frame, plan.runs.frame]), frame)
     made, new = np.split(twins, [len(plan.made.frame)])
-    failures = np.flatnonzero(frame[STATUS] == "failed" if STATUS in frame else False)
+    failures = np.flatnonzero(frame[STATUS].isin(FAILURES) if STATUS in frame else False)
     is_continued = (new >= 0).any() or (len(made) and (made >= 0).all())
     return Progress(new < 0, np.isin(new, failures), bool(is_continued))
 

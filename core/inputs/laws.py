@@ -118,7 +118,8 @@ class Laws:
         notices = []
         if held := [names[at] for members in in_runs for at in members if at in stated]:
             notices.append(f"Being tied, {wording.listing(held)} only take values from the runs.")
-        if space and (unknown := [name for name in space.inputs if not match(name, names)]):
+        given = [name for name in space.inputs if name not in space.derived] if space else []
+        if unknown := [name for name in given if not match(name, names)]:
             notices.append(
                 f"In the study, but not inputs of the model: {wording.listing(unknown)}."
             )
@@ -147,7 +148,8 @@ class _Study:
         self._names = stated_inputs(space, [each.name for each in inputs])
         self.stated = {column: space.inputs[name] for column, name in self._names.items()}
         varying = {name for name, each in space.inputs.items() if not each.is_fixed}
-        ties = [space.positions(varying.intersection(tie)) for tie in space.ties]
+        binding = [*self._names.values(), *sampling.sometimes_undefined(space)]
+        ties = [space.positions(varying.intersection(e)) for e in space.ties_through(binding)]
         self._ruled = {at for tie in ties for at in tie}
         blocks = joined([[at] for at in range(len(space.inputs))], ties)
         own = [[c for c, name in self._names.items() if space.position[name] in b] for b in blocks]

@@ -34,9 +34,30 @@ def draw(space: Space, count: int, rng: np.random.Generator, cube: Cube | None =
     return x
 
 
+def middle(space: Space) -> Array:
+    """One row: the median of each law, or a typical row if that breaks a rule."""
+    x, varied = draw(space, 200, np.random.default_rng(0)), space.positions(space.varied)
+    ranks = x[:, varied].argsort(axis=0).argsort(axis=0) / len(x)
+    typical = x[[np.square(ranks - 0.5).sum(axis=1).argmin()]]
+    medians = typical.copy()
+    for name in set(space.varied).difference(*space.mixtures):
+        median = space.inputs[name].quantiles(np.array([0.5]))[0]
+        medians[0, space.position[name]] = float(f"{median:.12g}")  # 0.3, not 0.30000000000000004
+    return medians if is_feasible(space, medians)[0] else typical
+
+
 def is_feasible(space: Space, x: Array) -> Mask:
     """Whether each row obeys the constraints. Its derived inputs are filled in."""
     return np.logical_and.reduce(_obeyed(space, x))
+
+
+def sometimes_undefined(space: Space) -> list[str]:
+    """The derived inputs that act as constraints, as sqrt(a − b) does."""
+    if not space.derived:
+        return []
+    rng = np.random.default_rng(0)
+    holds = _obeyed(space, _pool(space, _latin(space, _TRIAL_ROWS, rng), rng))
+    return [name for name, row in zip(space.derived, holds, strict=False) if not row.all()]
 
 
 def _latin(space: Space, size: int, rng: np.random.Generator) -> Array:

@@ -156,6 +156,13 @@ class Space(Options):
             )
         return ordered
 
+    def with_sources(self, names: Iterable[str]) -> set[str]:
+        """These, and all that they are derived from."""
+        found = set(names)
+        for name in reversed(self.derived):
+            found |= set(self.derived[name]) if name in found else set()
+        return found
+
     @cached_property
     def in_formulas(self) -> set[str]:
         """The inputs that a derived one or a constraint uses."""
@@ -165,10 +172,16 @@ class Space(Options):
     @cached_property
     def ties(self) -> list[tuple[str, ...]]:
         """Sets of inputs that a rule makes dependent. They may overlap."""
+        return self.ties_through(self.derived)
+
+    def ties_through(self, names: Iterable[str]) -> list[tuple[str, ...]]:
+        """A derived input ties its sources only if it is among these, or a constraint needs it."""
+        conditions = [self._used_by(each, "constraints") for each in self.constraints]
+        needed = self.with_sources({*names}.union(*conditions))
         return [
             *self.mixtures,
-            *((name, *used) for name, used in self.derived.items()),
-            *(self._used_by(each, "constraints") for each in self.constraints),
+            *((name, *used) for name, used in self.derived.items() if name in needed),
+            *conditions,
             *((first, second) for first, second, target in self.correlations if target),
         ]
 

@@ -35,23 +35,12 @@ def as_space(study: Any) -> Space:
 
 def read_space(path: str | os.PathLike[str]) -> Space:
     """Read the inputs of a study file, with their mixtures, constraints and correlations."""
-    with _reading(path) as study:
+    with reading(path) as study:
         return _checked(study, Path(path).parent)
 
 
-def read_function(path: str | os.PathLike[str]) -> tuple[Path, str]:
-    """The file and the name of the Python function that a study file gives as its simulator."""
-    with _reading(path) as study:
-        match study.get("simulator"):
-            case {"function": str(given), **rest} if not rest:
-                file, _, name = given.rpartition(":")
-                if file and name.isidentifier():
-                    return Path(path).parent / file, name
-        raise InputError('it needs a [simulator] with just function = "model.py:simulate".')
-
-
 @contextmanager
-def _reading(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
+def reading(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     with opened(path) as file:
         content = file.read()
     try:
@@ -62,6 +51,11 @@ def _reading(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
 
 def write_space(space: Any, path: str | os.PathLike[str]) -> None:
     """Write a study file. If it exists, what it says of the simulator is kept."""
+    write_study(as_space(space), {}, path)
+
+
+def write_study(space: Space, simulator: Mapping[str, Any], path: str | os.PathLike[str]) -> None:
+    """`simulator` has the sections about it, unless those of the file are to be kept."""
     import tomlkit  # slow to import
 
     def inline(described: Mapping[str, Any]) -> Any:
@@ -69,14 +63,18 @@ def write_space(space: Any, path: str | os.PathLike[str]) -> None:
         table.update(described)
         return table
 
-    study = as_space(space).model_dump(mode="json", exclude_defaults=True)
+    study = space.model_dump(mode="json", exclude_defaults=True)
     document = tomlkit.document()
     for name in (each for each in _RULES if each in study):
         document[name] = tomlkit.array()
         document[name].extend(study[name])
         document[name].multiline(True)
     document["inputs"] = {name: inline(each) for name, each in study["inputs"].items()}
-    if Path(path).is_file():
+    for name, section in simulator.items():
+        document[name] = {
+            key: inline(e) if isinstance(e, dict) else e for key, e in section.items()
+        }
+    if Path(path).is_file() and not simulator:
         with suppress(ValueError), opened(path) as file:
             before = tomlkit.parse(decode(file.read()).text)
             document.update({name: before[name] for name in _ABOUT_THE_SIMULATOR if name in before})

@@ -5,23 +5,26 @@ import uuid
 from typing import Any, Literal
 
 from surrolab.core import wording
+from surrolab.core.digests import digest
 from surrolab.core.errors import InputError
 from surrolab.core.extension import registry
 from surrolab.core.options import tolerating_missing
 from surrolab.core.project.steps import KINDS, Imported
-from surrolab.core.project.store import Step, digest
+from surrolab.core.project.store import Step
 
 Status = Literal["empty", "stale", "fresh"]
 
 # The other kinds are parts of these.
 LISTED = (
     "inputs",
+    "simulator",
     "design",
     "table",
     "model",
     "comparison",
     "sensitivity",
     "propagation",
+    "suggestion",
     "prediction",
 )
 

@@ -13,6 +13,7 @@ from surrolab.core.inputs.space import Space
 from surrolab.core.options import tolerating_missing
 from surrolab.core.project import codec
 from surrolab.core.project.graph import Graph
+from surrolab.core.project.ledger import ProjectLedger
 from surrolab.core.project.steps import KINDS, Imported, StepOptions, StudyStep, TableStep
 from surrolab.core.project.store import SUFFIX, Step, Store
 from surrolab.core.runs.table import Table
@@ -43,6 +44,7 @@ class Project(Graph):
         if create:
             _check_name(path)
         self._store = Store(Path(path), create=create)
+        self.ledger = ProjectLedger(Path(path))
         self._decoded: dict[str, Any] = {}  # by origin
         self._viewed: dict[int, tuple[str | None, Any]] = {}
         self._dropped: set[str] = set()  # results that are kept until closing, for an undo
@@ -90,7 +92,8 @@ class Project(Graph):
         """Go on in a copy."""
         _check_name(path)
         if not (self._store.is_in_place and path.resolve() == self.path.resolve()):
-            self._store.copy_to(path)
+            with self.ledger.moving_to(path):
+                self._store.copy_to(path)
             self._store, old = Store(path, create=False), self._store
             old.close()
 
@@ -182,6 +185,17 @@ class Project(Graph):
         if self.steps[id].origin and isinstance(options, Imported):
             options.view(self._stored(self.steps[id]))  # refuses edits that cannot be applied
         self.restore({id: replace(self.steps[id], options=_plain(options), reads=dict(reads))})
+
+    def refill(self, id: int, table: Table) -> None:
+        """Give a table step other content, under the same edits. What read it goes stale."""
+        self.options(id).view(table)  # refuses content that they do not fit
+        with self.transaction():
+            self._put({id: replace(self.steps[id], origin=None)})
+            self.keep(id, self._origin(id), table)
+
+    def stored(self, id: int) -> Any:
+        """A result without the edits to it."""
+        return self._stored(self.steps[id])
 
     def rename(self, id: int, name: str) -> None:
         name = " ".join(name.split())

@@ -5,11 +5,13 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
+from types import NoneType
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from surrolab.core import wording
+from surrolab.core.adaptive.loop import LoopOptions
+from surrolab.core.adaptive.suggestion import Suggestion, suggest
 from surrolab.core.analysis.extremes import suspect_table
 from surrolab.core.analysis.parameters import ParameterOptions, parameter_table
 from surrolab.core.analysis.prediction import PredictionOptions, predict_table
@@ -23,7 +25,6 @@ from surrolab.core.extension import Index, TermIndex
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.draft import Draft
 from surrolab.core.inputs.space import Space
-from surrolab.core.inputs.study_file import read_function
 from surrolab.core.model.comparison.scores import Comparison
 from surrolab.core.model.comparison.trial import ComparisonOptions, compare, labelled
 from surrolab.core.model.folds import folds_option
@@ -40,9 +41,12 @@ from surrolab.core.runs import columns
 from surrolab.core.runs.edits import Edits
 from surrolab.core.runs.formula import completed
 from surrolab.core.runs.reading.cells import with_levels_restored
-from surrolab.core.runs.roles import likely_inputs, misplaced
+from surrolab.core.runs.roles import likely_inputs, misplaced, without_unmade
 from surrolab.core.runs.runs import Runs
 from surrolab.core.runs.table import Table
+from surrolab.core.simulator.description import Simulator
+from surrolab.core.simulator.study_file import read_simulator
+from surrolab.core.simulator.venues import RunOptions
 
 
 class StepOptions(Options):
@@ -64,6 +68,8 @@ class TableStep(Imported, Edits):
     kind: ClassVar[str] = "table"
     result_type: ClassVar[type] = Table
 
+    version: str = option("", "Version", "Of the simulator that made its runs.", hidden=True)
+
     def view(self, stored: Table) -> Table:
         return self.applied_to(stored)
 
@@ -77,20 +83,19 @@ class InputsStep(StepOptions, Draft):
     kind: ClassVar[str] = "inputs"
     result_type: ClassVar[type] = Space
 
-    function: tuple[str, str] | None = option(
-        None, "Simulator", "The file and the name of the study file's function.", hidden=True
-    )
-
-    @classmethod
-    def from_file(cls, path: str | os.PathLike[str], space: Space) -> Self:
-        """`space` is what was read from it."""
-        with suppress(InputError):
-            file, name = read_function(path)
-            return cls.of(space).model_copy(update={"function": (str(file.resolve()), name)})
-        return cls.of(space)
-
     def run(self, handle: Handle) -> Space:
         return self.space()
+
+
+class SimulatorStep(StepOptions, Simulator, RunOptions):
+    """It has no result. Its runs are in the project's ledger, which no edit touches."""
+
+    kind: ClassVar[str] = "simulator"
+    result_type: ClassVar[type] = NoneType
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str]) -> Self:
+        return cls(**dict(read_simulator(path)))
 
 
 class DesignStep(StepOptions, DesignOptions):
@@ -116,6 +121,12 @@ class Roles(NamedTuple):
     notices: list[str]
 
 
+def _wanted_by(study: Space, names: list[str]) -> list[str]:
+    """A derived input tells a model nothing new, and a fixed one needs no column."""
+    own = {name: each for name, each in study.inputs.items() if not each.formula}
+    return [name for name, each in own.items() if not each.is_fixed or columns.match(name, names)]
+
+
 class FitStep(StepOptions):
     kind: ClassVar[str] = "model"
     result_type: ClassVar[type] = Surrogate
@@ -124,7 +135,7 @@ class FitStep(StepOptions):
     inputs: Several[str] | None = option(
         None,
         "Inputs",
-        "The columns to predict from. If not given: the study's inputs, or else all other columns "
+        "The columns to predict from. If not given: the study's inputs but for derived ones, or else all other columns "
         "but for run counters and labels.",
     )
     categorical: Several[str] = option(
@@ -142,6 +153,7 @@ class FitStep(StepOptions):
         return Surrogate.fit(self.model, self.runs(table, study), handle)
 
     def runs(self, table: Table, study: Space | None = None) -> Runs:
+        table = without_unmade(table)
         frame = table.active
         outputs, inputs, categorical, notices = self.roles(table, study)
         if not outputs:
@@ -181,7 +193,7 @@ class FitStep(StepOptions):
         if self.inputs is not None:
             inputs = columns.find(self.inputs, names)
         elif study:
-            inputs = columns.find(study.inputs, names)
+            inputs = columns.find(_wanted_by(study, names), names)
         else:
             inputs, notices = likely_inputs(table, outputs)
         if study:
@@ -317,6 +329,16 @@ class PropagationStep(StepOptions, PropagationOptions):
         return propagate(model, validation, study, self, handle)
 
 
+class SuggestionStep(StepOptions, LoopOptions):
+    kind: ClassVar[str] = "suggestion"
+    result_type: ClassVar[type] = Suggestion
+
+    def run(self, handle: Handle, model: Surrogate, study: Space | None = None) -> Suggestion:
+        if study is None:
+            raise InputError("Describe the inputs first, to say where runs may be made.")
+        return suggest(self, model, study, handle)
+
+
 class PredictionStep(StepOptions, PredictionOptions):
     kind: ClassVar[str] = "prediction"
     result_type: ClassVar[type] = Table
@@ -333,6 +355,7 @@ KINDS: Mapping[str, Any] = {
         TableStep,
         StudyStep,
         InputsStep,
+        SimulatorStep,
         DesignStep,
         FitStep,
         ValidationStep,
@@ -341,6 +364,7 @@ KINDS: Mapping[str, Any] = {
         ComparisonStep,
         SensitivityStep,
         PropagationStep,
+        SuggestionStep,
         PredictionStep,
     )
 }

@@ -1,16 +1,16 @@
 """The project file: one SQLite database. docs/project-file.md describes it."""
 
-import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from surrolab.core.digests import digest
 from surrolab.core.errors import InputError
 from surrolab.core.project.codec import Encoded
 
@@ -34,8 +34,12 @@ _SCHEMA = (
         npy BLOB NOT NULL,
         PRIMARY KEY (origin, position)
     )""",
+    "CREATE TABLE runs (key TEXT PRIMARY KEY, version TEXT NOT NULL, record TEXT NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {VERSION}",
+)
+_PUT_RUN = (
+    "INSERT INTO runs VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE SET record = excluded.record"
 )
 _UNHARMED = "What was saved before is whole."
 _CAUSES = {  # by the start of SQLite's name for the error
@@ -69,18 +73,14 @@ class Step:
         return digest(self.kind, self.options)
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-
-
 class Store:
-    def __init__(self, path: Path, *, create: bool) -> None:
+    def __init__(self, path: Path, *, create: bool, patience: float = _PATIENCE) -> None:
         self.path = path
         if not (create or path.exists()):
             raise InputError(f"There is no project {path}.")
         with self._explained():
             self._database = sqlite3.connect(
-                path, isolation_level=None, timeout=_PATIENCE, check_same_thread=False
+                path, isolation_level=None, timeout=patience, check_same_thread=False
             )
         try:
             self._check(create=create)
@@ -185,6 +185,20 @@ class Store:
         )
         parts = dict(rows)
         return Encoded(parts.pop(-1), [parts[position] for position in range(len(parts))])
+
+    def put_runs(self, version: str, records: Mapping[str, str]) -> None:
+        with self.transaction():
+            for key, record in records.items():
+                self._query(_PUT_RUN, key, version, record)
+
+    def runs(self, version: str) -> list[str]:
+        rows = self._query("SELECT record FROM runs WHERE version = ? ORDER BY rowid", version)
+        return [record for (record,) in rows]
+
+    def versions(self) -> dict[str, int]:
+        """Without the trial runs."""
+        counts = "SELECT version, count(*) FROM runs WHERE key NOT LIKE 'trial%' GROUP BY version"
+        return dict(self._query(counts))
 
     def copy_to(self, path: Path) -> None:
         """Replace `path` with a copy of this project, in one move."""

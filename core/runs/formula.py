@@ -61,6 +61,13 @@ def evaluate(formula: str, table: pd.DataFrame) -> Computed:
     return Computed(values, tuple(dict.fromkeys(walk.sources)))
 
 
+def names_in(formula: str) -> list[str]:
+    tree, quoted = _parsed(formula)
+    called = [each.func for each in ast.walk(tree) if isinstance(each, ast.Call)]
+    names = (e.id for e in ast.walk(tree) if isinstance(e, ast.Name) and e not in called)
+    return [quoted.get(each, each) for each in names if each != "pi"]
+
+
 def is_condition(formula: str) -> bool:
     match _parsed(formula)[0]:
         case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):

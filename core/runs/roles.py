@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from surrolab.core.runs.columns import is_categorical
 from surrolab.core.runs.table import Table
 
 STATUS = "status"  # of a run, as surrolab writes it
+FAILURES, UNMADE = ("failed", "timeout"), ("stopped", "not run")
 _COUNTER_NAME = re.compile(
     r"(run|row|case|sample|eval|sim|simulation|trial|exp|experiment|design|index|id|no|nr|n°|#)"
     r"[ _.#-]*(id|no|nr|n°|number)?\.?"
@@ -40,7 +42,14 @@ def labels_the_runs(column: pd.Series) -> bool:
 
 
 def _is_status(column: pd.Series) -> bool:
-    return column.name == STATUS and column.isin(["ok", "failed", "timeout"]).all().item()
+    return column.name == STATUS and column.isin(["ok", *FAILURES, *UNMADE]).all().item()
+
+
+def without_unmade(table: Table) -> Table:
+    """A run that was never made has not failed, and says nothing about its inputs."""
+    if STATUS not in table.names or not (is_unmade := table.frame[STATUS].isin(UNMADE)).any():
+        return table
+    return replace(table, excluded=tuple(np.flatnonzero(is_unmade | ~table.included).tolist()))
 
 
 def likely_inputs(table: Table, outputs: Collection[str]) -> tuple[list[str], list[str]]:

@@ -127,18 +127,18 @@ class Ensemble(Team):
             own = member.process.paths(x, np.count_nonzero(its), rng, conditional, handle)
             if conditional:
                 mean = member.process.mean(x)[:, None]
-                own = mean + self._inflation * (own - mean)
+                own = mean + self.inflation * (own - mean)
             paths[:, its] = member.centre(own)
         return paths
 
     def _forecast(self, blend: Blend, level: float) -> Forecast:
         mean, z = blend.mean, self._z(level)
         return Forecast(
-            mean, self._inflation * blend.sd, mean - blend.reach(-z), mean + blend.reach(z)
+            mean, self.inflation * blend.sd, mean - blend.reach(-z), mean + blend.reach(z)
         )
 
     @property
-    def _inflation(self) -> float:
+    def inflation(self) -> float:
         """The root mean square of z, but for its wildest hundredth."""
         return float(np.sqrt(np.mean(self.deviations.clip(max=self._z(0.99)) ** 2)))
 

@@ -24,7 +24,7 @@ class Placed:
     codes: Integers
     drift: Array  # d(ρu)/dw for each warped input
 
-    def __getitem__(self, points: slice) -> "Placed":
+    def __getitem__(self, points: slice | Integers) -> "Placed":
         return Placed(self.z[..., points], self.codes[:, points], self.drift[:, points])
 
 

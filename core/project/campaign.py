@@ -1,0 +1,54 @@
+"""An adaptive loop over a table of runs, which grows as it goes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from surrolab.core.adaptive.loop import LoopOptions, Round, rounds
+from surrolab.core.errors import InputError
+from surrolab.core.handle import Handle
+from surrolab.core.inputs.space import Space
+from surrolab.core.model.surrogate import Surrogate
+from surrolab.core.project import harvest
+from surrolab.core.project.steps import FitStep
+from surrolab.core.runs import columns
+from surrolab.core.runs.edits import Edits
+from surrolab.core.runs.table import Table
+from surrolab.core.simulator.results import Results
+
+
+@dataclass
+class Campaign:
+    """It touches no project, so any thread may run it."""
+
+    options: LoopOptions
+    space: Space
+    make: Callable[[pd.DataFrame], Results]
+    fit: FitStep = field(default_factory=FitStep)
+    table: Table | None = None
+    edits: Edits = field(default_factory=Edits)
+
+    def rounds(self, handle: Handle) -> Iterator[Round]:
+        start = self.edits.applied_to(self.table) if self.table else None
+        return rounds(
+            self.options, self.space, start, self._extend, lambda e: self._fit(e, handle), handle
+        )
+
+    def _extend(self, asked: pd.DataFrame) -> Table:
+        results = self.make(asked)
+        if not (self.table or results.is_ok.any()):
+            raise InputError(results.notices[0])
+        self.table = harvest.merged(self.table, harvest.made_runs(results), self.space)
+        self.fit = harvest.usual_fit(results, self.space, self.fit, self.table.names)
+        return self.edits.applied_to(self.table)
+
+    def _fit(self, table: Table, handle: Handle) -> Surrogate:
+        """Only the outputs that the aim is about."""
+        others = [name for name in table.names if not columns.match(name, list(self.space.inputs))]
+        names = list(self.fit.outputs or (e for e in others if table.frame[e].dtype.kind == "f"))
+        fit = self.fit.model_copy(update={"outputs": tuple(self.options.aim.outputs(names))})
+        if fit.inputs is None:
+            fit = fit.model_copy(update={"inputs": tuple(self.space.varied)})
+        handle.begin("Fitting", 0)
+        return fit.run(handle.unwatched(), table, self.space)

@@ -1,0 +1,104 @@
+"""The folder of a run: made fresh, and later asked what the run wrote in it."""
+
+import errno
+import itertools
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from surrolab.core.errors import InputError
+from surrolab.core.simulator.kit import Kit
+from surrolab.core.simulator.records import Inputs, Order, Run
+
+CARD = "surrolab-run.json"
+SCRIPT, MARK = "surrolab-run.sh", "surrolab-ended.txt"  # of runs that are made elsewhere
+_LEAST_ROOM = 2**20  # bytes; with less, a program's last writes may have been lost
+
+
+def next_number(root: Path) -> int:
+    with writing(root):
+        root.mkdir(parents=True, exist_ok=True)
+        numbers = (re.match(r"run-(\d+)", each.name) for each in root.iterdir())
+        return 1 + max((int(each[1]) for each in numbers if each), default=0)
+
+
+def numbered(root: Path, number: int) -> Path:
+    return root / f"run-{number:05}"
+
+
+def lay_out(kit: Kit, order: Order) -> Path:
+    """Never in a folder that exists, so that nothing old can be read."""
+    others = (order.folder.with_name(f"{order.folder.name}-{e}") for e in itertools.count(2))
+    with writing(order.folder):
+        for folder in itertools.chain([order.folder], others):
+            with suppress(FileExistsError):
+                folder.mkdir()
+                break
+        placed: dict[str, int | None] = dict.fromkeys(kit.templates)
+        for name in (*kit.copied, *kit.templates):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        for name in kit.copied:
+            shutil.copy2(kit.files[name], folder / name)
+            placed[name] = (folder / name).stat().st_mtime_ns
+        for name, deck in kit.templates.items():
+            deck.write(folder / name, order.inputs)
+        card = {"key": order.key, "version": kit.version, "inputs": order.inputs, "placed": placed}
+        (folder / CARD).write_text(json.dumps(card, indent=1))
+    return folder
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        cause = "the disk is full" if is_full else error.strerror
+        raise InputError(
+            f"Cannot write {error.filename2 or error.filename or folder}: {cause}."
+        ) from None
+
+
+def check_room(folder: Path) -> None:
+    """A program may end well although its output was cut short."""
+    with writing(folder):
+        if shutil.disk_usage(folder).free < _LEAST_ROOM:
+            raise OSError(errno.ENOSPC, "", str(folder))
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        """Raises `OSError`, `ValueError` or `KeyError` unless it is that of a run."""
+        card = json.loads((path / CARD).read_bytes())
+        self.path = path
+        self.key: str = card["key"]
+        self.version: str = card["version"]
+        self.inputs: Inputs = card["inputs"]
+        self._placed: dict[str, int | None] = card["placed"]
+
+    @classmethod
+    def at(cls, path: Path) -> Self | None:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            return cls(path)
+        return None
+
+    @classmethod
+    def of(cls, run: Run, root: Path) -> Self | None:
+        """Where it was made, or else among the project's, which may have moved with it."""
+        places = (Path(run.folder), root / Path(run.folder).name) if run.folder else ()
+        return next((e for e in map(cls.at, places) if e and e.key == run.key), None)
+
+    def has(self, name: str) -> bool:
+        """A file that was copied in, and left as it was, does not count."""
+        file = self.path / name
+        return file.is_file() and file.stat().st_mtime_ns != self._placed.get(name)
+
+    def written(self) -> list[str]:
+        """The names of the files that the run wrote."""
+        names = (each.relative_to(self.path).as_posix() for each in sorted(self.path.rglob("*")))
+        own = {CARD, SCRIPT, MARK, *(name for name, time in self._placed.items() if time is None)}
+        return [name for name in names if name not in own and self.has(name)]

@@ -1,0 +1,95 @@
+"""Text with placeholders: {{ name }}, or with one of Python's formats {{ name:10.3e }}."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from surrolab.core import wording
+from surrolab.core.errors import InputError
+from surrolab.core.simulator.records import Inputs
+
+PLACEHOLDER = re.compile(r"\{\{[ \t]*([^\W\d][^{}:,\n]*?)[ \t]*(?::[ \t]*([^{}\n]*?))?[ \t]*\}\}")
+_FORMAT = re.compile(r"(?:[<>^])?[+-]?#?0?(?P<width>\d{0,4})(?:\.\d{1,3})?(?P<type>[dseEfFgG]?)")
+
+
+class Placeholder(NamedTuple):
+    name: str
+    format: str
+    where: str
+
+    def check(self, inputs: Collection[str]) -> None:
+        if self.name not in inputs:
+            hint = wording.suggestion(self.name, inputs)
+            raise InputError(f"{self.where}: there is no input '{self.name}'. {hint}".strip())
+        if not _FORMAT.fullmatch(self.format):
+            raise InputError(
+                f"{self.where}: '{self.format}' is not a format. Write it as in 10.3f, 12.4E or 5d."
+            )
+
+    def text(self, value: float | str) -> str:
+        if not self.format:
+            # Fortran and YAML want a point before an exponent.
+            return value if isinstance(value, str) else re.sub(r"^(-?\d)e", r"\1.0e", repr(value))
+        parts = _FORMAT.fullmatch(self.format)
+        assert parts is not None
+        try:
+            whole = parts["type"] == "d" and not isinstance(value, str)
+            text = format(round(float(value)) if whole else value, self.format)
+        except ValueError:
+            raise InputError(
+                f"{self.where}: {self.name} is {value!r}, which does not suit '{self.format}'."
+            ) from None
+        if parts["width"] and len(text) > int(parts["width"]):
+            raise InputError(
+                f"{self.where}: {self.name} is {text}, which is wider than the {parts['width']} "
+                "places of its format."
+            )
+        return text
+
+    def as_written(self, value: float | str) -> float | str:
+        text = self.text(value)
+        if isinstance(value, str) or float(text) == value:
+            return value
+        return float(text)
+
+
+@dataclass(frozen=True)
+class Template:
+    text: str
+    source: str  # for messages
+
+    @cached_property
+    def _parts(self) -> list[str | Placeholder]:
+        parts: list[str | Placeholder] = []
+        end, line = 0, 1
+        for found in PLACEHOLDER.finditer(self.text):
+            parts.append(before := self.text[end : found.start()])
+            end, line = found.end(), line + before.count("\n")
+            where = f"{self.source}, line {line}" if "\n" in self.text else self.source
+            parts.append(Placeholder(found[1], found[2] or "", where))
+        return [*parts, self.text[end:]]
+
+    @property
+    def placeholders(self) -> list[Placeholder]:
+        return [each for each in self._parts if isinstance(each, Placeholder)]
+
+    def filled(self, inputs: Inputs) -> str:
+        return "".join(e if isinstance(e, str) else e.text(inputs[e.name]) for e in self._parts)
+
+
+@dataclass(frozen=True)
+class Deck(Template):
+    """An input file. It keeps its encoding, its line ends, and whether it can be run."""
+
+    encoding: str = "utf-8"
+    mode: int = 0o644
+
+    def write(self, file: Path, inputs: Inputs) -> None:
+        try:
+            file.write_bytes(self.filled(inputs).encode(self.encoding))
+        except UnicodeError as error:
+            raise InputError(f"{self.source} is in {self.encoding}: {error}.") from None
+        file.chmod(self.mode | 0o600)
