@@ -2,10 +2,10 @@
 
     python benchmarks/adaptive.py [--seeds 12] [--first-seed 100] [AIM ...]
 
-The one-shot design is the default one, MaxPro, with Auto. Its error is 1 − Q² on test points; or the
-gap between the true minimum and the better of its best run and a run at its model's optimum; or the
+The one-shot design is the default one, MaxPro, with Auto. Its error is 1 − Q² on test points; or
+the gap from the true minimum to the better of its best run and a run at its model's optimum; or the
 share of test points on the wrong side of the threshold. The adaptive design starts as `sl.adapt`
-does, adds four runs at a time, and counts as level once its median error over the seeds is as small.
+does, adds four runs at a time, and is level once its median error over the seeds is as small.
 """
 
 import argparse

@@ -6,6 +6,8 @@ from hypothesis import settings
 
 from surrolab.core.extension import registry
 
+import support
+
 os.environ["SURROLAB_HOME"] = str(Path(__file__).with_name("no-such-home"))  # while collecting
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -44,11 +46,19 @@ def shared_data():
 
 
 @pytest.fixture
-def surrolab(capsys, monkeypatch, tmp_path):
+def scratch(monkeypatch, tmp_path):
+    """The current folder, for a simulator that notes its processes."""
+    monkeypatch.chdir(tmp_path)
+    yield tmp_path
+    for process in support.alive():
+        process.kill()
+
+
+@pytest.fixture
+def surrolab(capsys, monkeypatch, scratch):
     """Runs a command in a scratch folder, and checks its exit status."""
     from surrolab.cli import main
 
-    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SURROLAB_DEBUG", "1")
 
     def run(*arguments, status=0):

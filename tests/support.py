@@ -1,7 +1,17 @@
 """Samples and functions that several test files use."""
 
+import os
+import shutil
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from textwrap import dedent
+
 import numpy as np
 import pandas as pd
+import psutil
+import pytest
 
 import surrolab as sl
 
@@ -76,3 +86,62 @@ class Cauchy(sl.Kernel):
 def surrolab_kernels():
     return [Cauchy]
 '''
+
+
+def write_study(script="", simulator="", outputs='y = { file = "out.txt", after = "y =" }', **more):
+    """s.toml in the current folder, whose simulator is a script that has its input as `x`."""
+    inputs = more.get("inputs", "x = { low = 0, high = 100 }")
+    Path("in.txt").write_text(more.get("template", "{{ x }}\n"))
+    Path("sim.py").write_text(PREAMBLE.format(records=str(Path.cwd())) + dedent(script))
+    Path("s.toml").write_text(
+        f"[inputs]\n{inputs}\n[simulator]\ncommand = [{sys.executable!r}, '-S', 'sim.py']\n"
+        f"templates = ['in.txt']\n{simulator}\n[outputs]\n{outputs}\n"
+    )
+
+
+PREAMBLE = """
+import os, signal, subprocess, sys, time
+text = open("in.txt").read()
+x = float(text.split()[0])
+def note(name, value):
+    with open(os.path.join({records!r}, name), "a") as file: print(value, file=file)
+def give(y): open("out.txt", "w").write(f"y = {{y!r}}")
+def hang(**options):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"], **options)
+    note("pids", os.getpid()), note("pids", child.pid)
+def wait_for(name):
+    while not os.path.exists(os.path.join({records!r}, name)): time.sleep(0.02)
+note("started", x)
+"""
+DOUBLE = "give(2 * x)"
+
+
+def noted(name):
+    return [float(each) for each in Path(name).read_text().split()] if Path(name).exists() else []
+
+
+def write_design(*values):
+    Path("d.csv").write_text("\n".join(["x", *map(repr, values)]))
+
+
+def soon(condition, seconds=10):
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+def alive():
+    """Those of the script's own processes that still are."""
+    found = []
+    for pid in noted("pids"):
+        with suppress(psutil.NoSuchProcess):
+            if (process := psutil.Process(int(pid))).status() != "zombie":
+                found.append(process)
+    return found
+
+
+def needs(program):
+    if not shutil.which(program):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")

@@ -164,6 +164,7 @@ class Optimum(Aim):
             safety = terrain.safety(x)
             promising = np.argsort(-self.gain(terrain, x, safety).expected() * safety)
             means = goal.sign * terrain.surrogate.predictors[goal.output].mean(x)
+            means[safety < 0.5] = np.inf
             leaders = rows[np.r_[promising[:8], means.argsort()[:2]].repeat(count // 40)]
             steps = step * terrain.rng.uniform(0.3, 1.5, len(leaders))
             kept = np.union1d(promising[: count // 4], means.argsort()[:2])
@@ -183,7 +184,7 @@ class Optimum(Aim):
         made = runs.x[rows & np.isfinite(runs.x).all(axis=1)]
         best = [float(choose(goal.sign * each.guide.process.mean(made))) for each in beliefs]
         return Improvement(
-            beliefs, goal.sign, best, chances * (safety > 1e-6).clip(1e-6), len(runs.x)
+            beliefs, goal.sign, best, chances * (safety > 0.5).clip(1e-6), len(runs.x)
         )
 
     def purpose(self, terrain: Terrain) -> str:

@@ -77,10 +77,8 @@ class Improvement:
         """Every few runs, one goes where the model is best, if that is any better."""
         if self._made % _TURN == 0:
             pairs = zip(self._beliefs, self._best, strict=True)
-            falls = sum(
-                e.guide.weight * (best - self._sign * e.mean) / e.guide.process.scale.unit
-                for e, best in pairs
-            )
+            each = [(best - self._sign * e.mean) / e.guide.process.scale.unit for e, best in pairs]
+            falls = np.dot([e.guide.weight for e in self._beliefs], each)
             if (falls := falls * (self._chances > 0.5)).max() > _WORTH_A_RUN:
                 return falls.clip(0)
         return self.expected()

@@ -18,6 +18,7 @@ from surrolab.core.options import Chosen, Options, option, seed_option
 from surrolab.core.runs.table import Table
 
 _CANDIDATES = 2000
+_APART = 0.2  # of each input's range, shared among the runs of a batch
 
 
 class SuggestionOptions(Options):
@@ -54,12 +55,18 @@ def next_rows(aim: Aim, terrain: Terrain, count: int) -> Array:
         rows = aim.candidates(terrain, max(_CANDIDATES, 10 * count))
         x = np.vstack([terrain.x(rows), terrain.failed])
         safety, is_open = terrain.safety(x), terrain.is_new(x)
+        is_safe = safety > 0.5
         gain, chosen = aim.gain(terrain, x, safety), list[int]()
+        is_apart, reach = is_open.copy(), np.ptp(terrain.x(terrain.sample), axis=0) * _APART / count
         for row in range(len(rows), len(x)):  # nothing more can be learnt where a run has failed
             gain.take(row)
         while len(chosen) < count and is_open.any():
             terrain.handle.check()
-            chosen.append(best := int(np.where(is_open, gain.values() * safety, -1).argmax()))
+            choices = (is_open & is_safe & is_apart, is_open & is_safe, is_open)
+            offered = next(each for each in choices if each.any())
+            chosen.append(best := int(np.where(offered, gain.values() * safety, -1).argmax()))
             gain.take(best)
             is_open[best] = False
+            # Runs that are made together should not all stand or fall with one guess.
+            is_apart &= (np.abs(x - x[best]) > reach).any(axis=1)
     return rows[chosen]

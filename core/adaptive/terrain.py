@@ -16,7 +16,7 @@ from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.runs import columns
 
 _FARTHEST = 1e-4  # the share of a law's unbounded tail that is left alone
-_RISKY = 0.3  # a chance of failing, over which a point is only taken for want of others
+_RISKY = 0.15  # a chance of failing, over which a point is only taken for want of others
 
 
 class Terrain:
@@ -74,14 +74,14 @@ class Terrain:
             values = each.quantiles(places.clip(edge, 1 - edge)).clip(*each.bounds)
             moved[is_moved, at] = values[is_moved]
         for members in map(space.positions, space.mixtures):  # any blend of two keeps to the bounds
-            others = self._sample[rng.integers(len(self._sample), size=len(rows))]
+            others = self.sample[rng.integers(len(self.sample), size=len(rows))]
             moved[:, members] += steps.clip(max=1)[:, None] * (others - rows)[:, members]
         return self._with_known_levels(
             np.vstack([rows[:1], moved[sampling.is_feasible(space, moved)]])
         )
 
     @cached_property
-    def _sample(self) -> Array:
+    def sample(self) -> Array:
         return self.draw(1000)
 
     @cached_property
@@ -94,11 +94,11 @@ class Terrain:
         return failure_model(self.surrogate.runs, None, 0)
 
     def safety(self, x: Array) -> Array:
-        """By how much the worth of each point is to be multiplied."""
+        """By how much the worth of each point is to be multiplied: next to 0 if it is risky."""
         if not (chances := self._failure_model):
             return np.ones(len(x))
         risks = chances(x)
-        return (1 - risks) ** 2 * np.where(risks > _RISKY, 1e-12, 1) + 1e-30
+        return (1 - risks) ** 2 * np.where(risks > _RISKY, 1e-100, 1)
 
     def is_new(self, x: Array) -> Mask:
         """Neither a run, nor like an earlier one of these points."""

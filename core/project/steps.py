@@ -135,8 +135,8 @@ class FitStep(StepOptions):
     inputs: Several[str] | None = option(
         None,
         "Inputs",
-        "The columns to predict from. If not given: the study's inputs but for derived ones, or else all other columns "
-        "but for run counters and labels.",
+        "The columns to predict from. If not given: the study's inputs that are not derived, or "
+        "else all other columns but for run counters and labels.",
     )
     categorical: Several[str] = option(
         (), "Categorical", "Inputs whose numbers are codes for levels. Text always is."

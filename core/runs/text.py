@@ -1,5 +1,6 @@
 """The bytes and the text of a user's file."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,7 +38,7 @@ def decode(content: bytes, encoding: str | None = None, *, any_bytes: bool = Fal
     """`any_bytes` is for a program's own files, where a stray one is no cause to give up."""
     choices = [encoding] if encoding else [*_USUAL_ENCODINGS, *["latin_1"] * any_bytes]
     # Text that is valid UTF-8 is UTF-8, however the library would rank it.
-    matches = from_bytes(content, cp_isolation=choices, threshold=1)
+    matches = from_bytes(content, cp_isolation=choices, threshold=math.inf if any_bytes else 1)
     match = min(matches, key=lambda each: _LAST_RESORTS.get(each.encoding, 0), default=None)
     if match is None or ("\0" in (text := str(match)) and not any_bytes):
         expected = encoding or "UTF-8, UTF-16 or Windows-1252"

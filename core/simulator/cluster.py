@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, ClassVar
 
 from surrolab.core.errors import InputError, Stopped
@@ -14,12 +15,13 @@ from surrolab.core.options import Lines, option
 from surrolab.core.simulator.folders import writing
 from surrolab.core.simulator.kit import Kit
 from surrolab.core.simulator.records import Order, Run
-from surrolab.core.simulator.slot import Slot
+from surrolab.core.simulator.slot import Interrupted, Slot
 from surrolab.core.simulator.venues import Pool, Venue
 
 _GLANCE = 0.25  # seconds between two looks for a stop
 _PATIENCE = 10  # seconds to wait for a scheduler, or for stopped runs to end
 _USUAL_JOBS = 10
+_IDLE_SECONDS = 60  # for which a job is kept, as the next round of a loop may need it
 
 
 def _library(name: str) -> Any:
@@ -40,6 +42,8 @@ def _make(kit: Kit, order: Order, stop_name: str) -> Run:
         )
     kit.check_programs()
     slot, stop = Slot(kit), _library("distributed").Event(stop_name)
+    if stop.is_set():
+        raise Stopped
     with ThreadPoolExecutor(1) as thread:
         making = thread.submit(slot.make, order)
         try:
@@ -48,6 +52,8 @@ def _make(kit: Kit, order: Order, stop_name: str) -> Run:
         finally:
             slot.interrupt()
     slot.close()
+    if isinstance(making.exception(), Interrupted):
+        raise _library("distributed").Reschedule
     return making.result()
 
 
@@ -135,26 +141,47 @@ class _Queue(Venue):
 
     @contextmanager
     def pool(self, kit: Kit, workers: int | None, root: Path) -> Iterator[Pool]:
-        jobs, distributed = workers or _USUAL_JOBS, _library("distributed")
+        jobs, refusals, logs = workers or _USUAL_JOBS, list[str](), root / "cluster"
         with ExitStack() as stack:
+            with writing(logs):
+                logs.mkdir(exist_ok=True)
+                keys = _keys(Path(stack.enter_context(TemporaryDirectory(".keys", dir=logs))))
             try:
-                cluster = stack.enter_context(self._cluster(root / "cluster"))
-                cluster.scale(jobs=1)
-                cluster.sync(cluster._correct_state)  # or a refusal would only be logged
+                cluster = stack.enter_context(self._cluster(logs, keys, refusals))
             except (OSError, RuntimeError, ValueError) as error:
-                said = str(error).strip().splitlines()[-1]
-                raise InputError(f"No job could be submitted to {self.name}: {said}") from None
+                raise InputError(f"The {self.name} cluster cannot be set up: {error}") from None
             # Dask takes a task that it has not timed for a short one, and would start few jobs.
-            cluster.adapt(maximum_jobs=jobs, target_duration="1ms", wait_count=60)
-            client = stack.enter_context(distributed.Client(cluster, set_as_default=False))
-            yield stack.enter_context(_pool(client, kit, lambda: jobs))
+            cluster.adapt(maximum_jobs=jobs, target_duration="1ms", wait_count=_IDLE_SECONDS)
+            client = _library("distributed").Client(cluster, set_as_default=False)
 
-    def _cluster(self, folder: Path) -> Any:
-        """Anyone who can reach a Dask scheduler can run code on it, so this one wants a key."""
-        with writing(folder):
-            folder.mkdir(mode=0o700, exist_ok=True)
+            def room() -> int:
+                if refusals and all(each.job_id is None for each in list(cluster.workers.values())):
+                    said = refusals[0].rpartition("stderr:")[2].split()
+                    raise InputError(f"No job could be submitted to {self.name}: {' '.join(said)}")
+                if len(cluster.workers) < len(cluster.worker_spec):  # a job has reached its time
+                    cluster.scale(len(cluster.worker_spec))
+                return jobs
+
+            yield stack.enter_context(_pool(stack.enter_context(client), kit, room))
+
+    def _cluster(self, logs: Path, keys: Any, refusals: list[str]) -> Any:
+        kind = getattr(_library("dask_jobqueue"), self.cluster)
+
+        class Job(kind.job_cls):  # type: ignore[misc, name-defined]
+            async def start(self) -> None:
+                try:
+                    await super().start()
+                except (OSError, RuntimeError, ValueError) as error:  # Dask would only log it
+                    refusals.append(str(error))
+                    self.status = _library("distributed").Status.running
+
+            async def close(self) -> None:
+                await super().close()
+                self.status = _library("distributed").Status.closed
+
         given = {name: getattr(self, name) or None for name in ("queue", "walltime", "interface")}
-        return getattr(_library("dask_jobqueue"), self.cluster)(
+        return kind(
+            job_cls=Job,
             cores=self.cores,
             processes=1,
             memory=self.memory,
@@ -162,14 +189,25 @@ class _Queue(Venue):
             worker_extra_args=["--nthreads=1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"],
             job_extra_directives=list(self.directives) or None,
             job_script_prologue=list(self.prologue) or None,
-            log_directory=str(folder),
-            security=True,
-            shared_temp_directory=str(folder),
+            log_directory=str(logs),
+            security=keys,
             scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             silence_logs=logging.CRITICAL,
             **{"project" if self.name == "lsf" else "account": self.account or None},
             **given,
         )
+
+
+def _keys(folder: Path) -> Any:
+    """Anyone who can reach a Dask scheduler can run code on it, unless it asks for a key."""
+    security = _library("distributed").Security
+    made, key, certificate = security.temporary(), folder / "key", folder / "certificate"
+    key.write_text(made.tls_worker_key)
+    certificate.write_text(made.tls_worker_cert)
+    files = {"tls_ca_file": str(certificate)}
+    for role in ("client", "scheduler", "worker"):
+        files |= {f"tls_{role}_key": str(key), f"tls_{role}_cert": str(certificate)}
+    return security(require_encryption=True, **files)
 
 
 class Slurm(_Queue):

@@ -19,15 +19,15 @@ from surrolab.core.simulator.templates import Template
 
 ALL = "run-all.sh"
 _TIMED_OUT = (124, 137)  # as the program timeout reports it
-_RUN_ALL = f"""#!/bin/sh
+_RUN_ALL = """#!/bin/sh
 # Makes the runs that have not ended. As a job array, each job makes one:
-#     sbatch --array=1-{{last}} {ALL}
+#     sbatch --array=1-%(last)d %(all)s
 # from this folder. Afterwards, carry the folder back and collect it.
-number=${{{{SLURM_ARRAY_TASK_ID:-${{{{PBS_ARRAY_INDEX:-${{{{LSB_JOBINDEX:-0}}}}}}}}}}}}
-[ -f {ALL} ] || cd "${{{{PBS_O_WORKDIR:-$(dirname "$0")}}}}" || exit 1
-if [ "$number" = 0 ]; then set -- run-*/; else set -- "$(printf 'run-%05d/' "$number")"; fi
+number=${SLURM_ARRAY_TASK_ID:-${PBS_ARRAY_INDEX:-${LSB_JOBINDEX:-0}}}
+[ -f %(all)s ] || cd "${PBS_O_WORKDIR:-$(dirname "$0")}" || exit 1
+if [ "$number" = 0 ]; then set -- run-*/; else set -- "$(printf 'run-%%05d/' "$number")"; fi
 for run do
-    [ -f "$run{MARK}" ] || sh "$run{SCRIPT}"
+    [ -f "${run}%(mark)s" ] || sh "${run}%(script)s"
 done
 """
 
@@ -45,7 +45,8 @@ def write_folders(batch: Batch, rows: list[int], root: Path, handle: Handle) -> 
             script = folders.lay_out(kit, order) / SCRIPT
             script.write_bytes("\n".join([*_script(kit, order), ""]).encode())
             handle.advance()
-        (root / ALL).write_bytes(_RUN_ALL.format(last=folders.next_number(root) - 1).encode())
+        names = {"last": folders.next_number(root) - 1, "all": ALL, "mark": MARK, "script": SCRIPT}
+        (root / ALL).write_bytes((_RUN_ALL % names).encode())
     written = wording.count(len(orders), "run folder")
     return f"Wrote {written} in {root}. There, sh {ALL} makes the runs."
 

@@ -8,6 +8,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -68,9 +69,13 @@ def _chain(order: dict[str, Any]) -> str:
             with ExitStack() as files:
                 stdin = files.enter_context(Path(source).open("rb")) if source else None
                 stdout = files.enter_context(Path(target).open("wb")) if target else None
-                code = subprocess.call(arguments, stdin=stdin, stdout=stdout)
+                code = subprocess.call(  # in its own group, as a script may signal all of that
+                    arguments, stdin=stdin, stdout=stdout, start_new_session=True
+                )
         except OSError as error:
             return f"{program} could not be started: {error.strerror} ({error.filename})"
+        if code == -signal.SIGTERM:  # if the machine is going down, this process is next
+            time.sleep(0.5)
         if code not in order["exit_codes"]:
             return ended_with(program, code)
     return ""

@@ -33,10 +33,12 @@ def main() -> None:
 
     for duty in (relay, watch):
         threading.Thread(target=duty, daemon=True).start()
-    with suppress(KeyboardInterrupt):
+    try:
         is_over.wait()
+        code = host.returncode or 0
+    except KeyboardInterrupt:
+        code = -signal.SIGTERM
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    code = host.returncode or 0
     processes.end_descendants()
     os._exit(128 - code if code < 0 else code)  # as a shell reports a signal
 

@@ -25,6 +25,7 @@ def load(file: str, name: str, inputs: list[str]) -> Function:
     path = Path(file)
     sys.path.insert(0, str(path.parent))
     sys.argv[:] = [file]
+    sys.dont_write_bytecode = True  # which would hide an edit made within the same second
     try:
         defined = vars(import_file(path, path.stem))
     except (Exception, SystemExit) as error:

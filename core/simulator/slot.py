@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -17,6 +18,10 @@ from surrolab.core.simulator.kit import Kit
 from surrolab.core.simulator.records import Order, Run
 
 _HELPER = (sys.executable, "-P", "-m")  # -P: no file in the current folder passes for a module
+
+
+class Interrupted(InputError):
+    """Through no fault of the run, which is thus still to be made."""
 
 
 class Slot:
@@ -39,6 +44,8 @@ class Slot:
             return order.ended(folder, seconds, answer)
         if limit and seconds >= limit:
             return order.timed_out(folder, limit)
+        if answer == 128 + signal.SIGTERM:
+            raise Interrupted("It was ended from outside, as at a shutdown or the end of a job.")
         return order.ended(folder, seconds, ended_with("Python", answer))
 
     def interrupt(self) -> None:

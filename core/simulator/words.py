@@ -21,6 +21,11 @@ _MULTIPLIER = re.compile(r"[fpnuµmkKMGT]|meg|Meg|MEG")
 _UNIT = re.compile(r"\.|(?![eE]$)(?:[^\W\d_]|[%°/])\S*")
 _TWO_MARKS = re.compile(r"[-+−]?(?:\d+|\d{1,3}\.\d{3}(?=,\d+(?![\d.]))),\d")
 
+_THOUSANDS = {
+    decimal: re.compile(rf"[-+−]?[1-9]\d{{0,2}}\{mark}\d{{3}}(?!\d)")
+    for decimal, mark in (("point", ","), ("comma", "."))
+}
+
 
 def words(line: str, decimal: str = "auto") -> Iterator[re.Match[str]]:
     """Numbers are words of their own even where they touch, as in 1.5-2.5."""
@@ -31,9 +36,11 @@ def words(line: str, decimal: str = "auto") -> Iterator[re.Match[str]]:
 def number_in(word: re.Match[str], decimal: str = "auto") -> float:
     """What could be read in two ways is refused."""
     tail = word["tail"]
-    if decimal == "auto" and _TWO_MARKS.match(word.string, word.start()):
-        shown = word.string[word.start() :].split()[0]
-        raise InputError(f"'{shown}' may hold a decimal comma: set decimal to 'comma' or 'point'")
+    shown = word.string[word.start() :].split()[0]
+    if decimal == "auto" and _TWO_MARKS.match(shown):
+        raise _has_a_comma(shown)
+    if decimal != "auto" and _THOUSANDS[decimal].match(shown):
+        raise InputError(f"'{shown}' may be one number or several: pick it with a regex")
     if tail and _MULTIPLIER.fullmatch(tail):
         raise InputError(
             f"in '{word[0]}', {tail} may be a unit or a multiplier: pick the number with a regex"
@@ -43,12 +50,16 @@ def number_in(word: re.Match[str], decimal: str = "auto") -> float:
 
 
 def as_number(text: str, decimal: str = "auto") -> float:
-    mark = "comma" if decimal == "comma" else "point"
-    is_number = NUMBERS[mark].fullmatch(text.strip())
-    value = cells.value(text.replace(",", "."), ".") if is_number else None
+    if decimal == "auto" and "," in text and cells.is_number(text):
+        raise _has_a_comma(text.strip())
+    value = cells.value(text, "," if decimal == "comma" else ".")
     if not (isinstance(value, float) and math.isfinite(value)):
         raise InputError(f"'{text.strip():.40}' is not a number")
     return value
+
+
+def _has_a_comma(text: str) -> InputError:
+    return InputError(f"'{text}' may hold a decimal comma: set decimal to 'comma' or 'point'")
 
 
 def phrase(text: str, *, strict: bool) -> re.Pattern[str]:
