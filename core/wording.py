@@ -1,9 +1,10 @@
 """Small pieces of the sentences that users read."""
 
 import difflib
+import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,11 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(wrong, names, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"There are: {listing(names, most=12)}." if names else ""
+
+
+def unused(wish: str, taken: Collection[str]) -> str:
+    names = itertools.chain([wish], (f"{wish}_{number}" for number in itertools.count(2)))
+    return next(each for each in names if each not in taken)
 
 
 def number(value: float, digits: int = 3) -> str:

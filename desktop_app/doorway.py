@@ -18,8 +18,10 @@ from surrolab.desktop_app.widgets import files
 from surrolab.resources import FISHERY, PLUME
 
 if TYPE_CHECKING:
+    from surrolab.core.project.project import Project
     from surrolab.desktop_app.pages.importing import Arrival, ImportPage
     from surrolab.desktop_app.window import MainWindow
+    from surrolab.desktop_app.workbench import Workbench
 
 
 class Doorway:
@@ -51,7 +53,8 @@ class Doorway:
             case ".surrolab":
                 self.open_project(path)
             case ".toml" if workbench := self._window.workbench:
-                kind = "propagation" if "propagation" in workbench.page.kinds else "sensitivity"
+                own = {"propagation", "suggestion"}.intersection(workbench.page.kinds)
+                kind = own.pop() if own else "sensitivity"
                 self.attach(kind if workbench.page.needs_runs else "inputs", "study", path)
             case ".toml":
                 self.plan(path)
@@ -59,35 +62,62 @@ class Doorway:
                 self.with_engine(partial(self._preview, path, self._admit, as_runs=True))
 
     def open_guided_example(self) -> None:
-        design = {"runs": FISHERY.runs, "method": "optimal", "candidates": FISHERY.candidates}
-        self.plan(FISHERY.study, design)
+        def add_design(project: "Project", inputs: int) -> None:
+            from surrolab.core.project.steps import DesignStep
 
-    def plan(self, file: Path | None = None, guided: dict[str, Any] | None = None) -> None:
+            design = {"runs": FISHERY.runs, "method": "optimal", "candidates": FISHERY.candidates}
+            project.add(DesignStep.parse(design), {"inputs": inputs})
+
+        self.plan(FISHERY.study, add_design, lambda workbench: workbench.go_to("guide"))
+
+    def open_example(self) -> None:
+        def add_runs(project: "Project", inputs: int) -> None:
+            from surrolab.core.project.harvest import add_model
+            from surrolab.core.project.steps import FitStep
+            from surrolab.core.runs.reading import read
+            from surrolab.core.runs.table import Table
+
+            table = project.add_file(PLUME.table, Table.of(read(PLUME.table).frame))
+            add_model(project, table, FitStep(outputs=PLUME.outputs), inputs, None)
+
+        self.plan(PLUME.study, add_runs, lambda workbench: workbench.fit())
+
+    def plan(
+        self,
+        file: Path | None = None,
+        example: "Callable[[Project, int], None] | None" = None,
+        then: "Callable[[Workbench], None]" = lambda _: None,
+    ) -> None:
         """A new project that starts from its inputs: those of a study file, or none yet.
 
-        A `guided` one has the options of its design, and opens at the five steps.
+        A bundled `example` adds its own steps to them.
         """
 
         def create(_: object) -> Path:
             from surrolab.core.inputs.study_file import read_space
             from surrolab.core.project.project import Project
-            from surrolab.core.project.steps import DesignStep, InputsStep
+            from surrolab.core.project.steps import InputsStep, SimulatorStep
+            from surrolab.core.simulator import consent
 
             space = read_space(file) if file else None
-            inputs = InputsStep.from_file(file, space) if file and space else InputsStep()
+            simulator = SimulatorStep.from_file(file) if file else SimulatorStep()
             path = self._window.shelf.new_project(file.name if file else "design")
             with Project(path, create=True) as project:
+                inputs = InputsStep.of(space) if space else InputsStep()
                 added = project.add(inputs, result=space, name=file.stem if file else "inputs")
-                if guided:
-                    project.add(DesignStep.parse(guided), {"inputs": added})
+                if simulator.is_described:
+                    project.add(simulator, name="simulator")
+                if example:
+                    consent.agree(simulator)
+                    example(project, added)
             return path
 
         def go_on() -> None:
-            if guided and self._window.workbench:
-                self._window.workbench.go_to("guide")
+            assert self._window.workbench is not None
+            then(self._window.workbench)
 
-        then = partial(self.open_project, then=go_on)
-        self.with_engine(lambda: self._window.errands.start("Reading", create, then))
+        opening = partial(self.open_project, then=go_on)
+        self.with_engine(lambda: self._window.errands.start("Reading", create, opening))
 
     def open_project(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         def load(_: object) -> Any:
@@ -115,6 +145,8 @@ class Doorway:
         page = workbench.page if workbench and workbench.isVisible() else None
         if not paths and page and page.takes(data.text()):
             return
+        if paths and is_table and page and page.takes_files(paths):
+            return
         if is_table and page and (wanted := page.wanted_table()):
             self.attach(*wanted, source)
         elif paths:
@@ -126,7 +158,7 @@ class Doorway:
         """A table that reads with no doubt is used at once; another is shown first."""
         from surrolab.core.inputs.laws import stated_inputs
         from surrolab.core.inputs.study_file import read_space
-        from surrolab.core.project.steps import InputsStep
+        from surrolab.core.project.steps import InputsStep, SimulatorStep
         from surrolab.core.runs.reading import read
         from surrolab.core.runs.table import Table
 
@@ -140,7 +172,7 @@ class Doorway:
             if role == "study":
                 space = read_space(source)
                 if kind == "inputs":
-                    return InputsStep.from_file(source, space)
+                    return InputsStep.of(space), SimulatorStep.from_file(source)
                 if model:
                     stated_inputs(space, model.runs.input_names)
                 return space
@@ -166,20 +198,6 @@ class Doorway:
                 use(source.name if isinstance(source, Path) else "pasted table", content)
 
         self._window.errands.start("Reading", work, on_read)
-
-    def open_example(self) -> None:
-        def arrive() -> None:
-            from surrolab.core.project.steps import FitStep
-            from surrolab.core.runs.reading import read
-            from surrolab.core.runs.table import Table
-            from surrolab.desktop_app.pages.importing import Arrival
-
-            table, fit = Table.of(read(PLUME.table).frame), FitStep(outputs=PLUME.outputs)
-            self._admit(
-                Arrival(PLUME.table.name, table, fit, into_this_project=False, then_fit=True)
-            )
-
-        self.with_engine(arrive)
 
     def _preview(
         self, source: Path | str, accept: "Callable[[Arrival], None]", *, as_runs: bool

@@ -63,5 +63,7 @@ class Shelf:
     def forget(self, project: Path) -> None:
         """An unnamed project could not be found again, so it goes to the trash."""
         if not self.is_unnamed(project) or QFile(str(project)).moveToTrash():
+            if self.is_unnamed(project):
+                QFile(str(project.with_suffix(".runs"))).moveToTrash()
             others = (path for path in self.recent() if path != project)
             self.settings.setValue("recent", "\n".join(map(str, others)))

@@ -24,23 +24,27 @@ from surrolab.desktop_app.worker import Worker
 MAIN_JOB = ("validation", "suspects", "sensitivity", "parameters")
 
 # The kind of step that each belongs to, which is also the role that it reads it in.
-_PARENTS = {"inputs": None, "design": "inputs", "table": None, "model": "table"}
+_PARENTS = {"inputs": None, "simulator": None, "design": "inputs", "table": None, "model": "table"}
 
 
 class Study(QObject):
     """Steps are named by their kind. One that the project lacks is added when first needed."""
 
     changed = Signal()
+    edited = Signal(object, object)  # the options of a step, before and after
     requested = Signal()
     started = Signal(str)  # the kind of step
     finished = Signal(str)
     failed = Signal(str)
     file_wanted = Signal(str, str, Path)  # for this kind of step to read, in this role
 
-    def __init__(self, project: Project, worker: Worker, errands: Worker, undo: QUndoStack) -> None:
-        """`worker` computes, and `errands` reads and writes files."""
+    def __init__(
+        self, project: Project, worker: Worker, errands: Worker, runs: Worker, undo: QUndoStack
+    ) -> None:
+        """`worker` computes, `errands` reads and writes files, and `runs` drives the simulator."""
         super().__init__()
         self.project, self.worker, self.errands, self._undo = project, worker, errands, undo
+        self.runs = runs
         if not (project.latest("table") or project.latest("inputs")):
             raise InputError(f"{project.path} holds no table and no inputs.")
         self._chosen: dict[str, int] = {}
@@ -52,6 +56,7 @@ class Study(QObject):
         worker.busy_changed.connect(self._on_busy_changed)
 
     def close(self) -> None:
+        self.runs.close()
         self._aside.close()
         self.project.close()
         self.deleteLater()
@@ -117,7 +122,11 @@ class Study(QObject):
     def _reads(self, kind: str) -> dict[str, int]:
         if step := self.id(kind):
             return self.project.steps[step].reads
-        earlier = {"sensitivity": "model", "propagation": "sensitivity"}.get(kind)
+        earlier = {
+            "sensitivity": "model",
+            "propagation": "sensitivity",
+            "suggestion": "sensitivity",
+        }.get(kind)
         study = self._reads(earlier).get("study") if earlier else None
         return {"study": study} if study else {}
 
@@ -183,20 +192,21 @@ class Study(QObject):
         if self.project.steps != before:
             self.changed.emit()
 
-    def _made(self, kind: str) -> int:
+    def made(self, kind: str) -> int:
         if step := self.id(kind):
             return step
         role = _PARENTS.get(kind, "model")
-        reads = {role: self._made(role), **self._reads(kind)} if role else {}
+        reads = {role: self.made(role), **self._reads(kind)} if role else {}
         if kind in ("sensitivity", "propagation", "comparison"):
-            reads["validation"] = self._made("validation")
+            reads["validation"] = self.made("validation")
         return self.project.add(KINDS[kind](), reads)
 
     def put(self, kind: str, options: StepOptions, **reads: int | None) -> None:
         """Inside `changing`. A role that is given None is no longer read."""
-        step = self._made(kind)
+        step = self.made(kind)
         before = self.project.steps[step].reads
         every = before | reads
+        self.edited.emit(self.project.options(step), options)
         self.project.edit(step, options, {role: read for role, read in every.items() if read})
         self._discard(before[role] for role in reads.keys() & before.keys() - {"existing"})
 
@@ -209,7 +219,7 @@ class Study(QObject):
 
     def edit(self, kind: str, options: StepOptions, text: str) -> None:
         with suppress(InputError):  # made outside the undo, which would take its results along
-            self._made(kind)
+            self.made(kind)
         self.attempt(text, lambda _: self.put(kind, options))
 
     def attach(self, kind: str, role: str, source: str, content: Table | Space | int) -> None:
@@ -220,8 +230,8 @@ class Study(QObject):
             self.put(kind, self.options(kind), **{role: read})
 
         if is_analysis := kind not in _PARENTS:
-            self.show(self._made("model"))  # or the new table might be taken for the runs
-        self._made(kind)
+            self.show(self.made("model"))  # or the new table might be taken for the runs
+        self.made(kind)
         if self.attempt(f"use {source}", change) and is_analysis and self.options("model").outputs:
             self.update(kind)
 
@@ -229,7 +239,7 @@ class Study(QObject):
         def change(project: Project) -> None:
             if role == "cases":  # it cannot do without them
                 cases = self._reads(kind)[role]
-                project.delete(self._made(kind))
+                project.delete(self.made(kind))
                 self._discard([cases])
             else:
                 self.put(kind, self.options(kind), **{role: None})
@@ -241,7 +251,7 @@ class Study(QObject):
     def update(self, *kinds: str) -> None:
         """Compute these steps, and those that they read, unless they are up to date."""
         try:
-            self._request(list(map(self._made, kinds)))
+            self._request(list(map(self.made, kinds)))
         except InputError as error:
             self.worker.failed.emit(error)
 

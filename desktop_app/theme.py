@@ -53,7 +53,7 @@ QLabel#caption {{ font-weight: 600; }}
 QLabel#quiet {{ color: palette(placeholder-text); }}
 QLabel#problem {{ color: {RED}; }}
 QLineEdit[wrong="true"] {{ border: 2px solid {RED}; border-radius: 3px; }}
-QFrame#card, QListWidget#findings, QTreeWidget#terms {{
+QFrame#card, QListWidget#card, QListWidget#findings, QTreeWidget#terms {{
     background: palette(base); border: 1px solid palette(mid); border-radius: 6px;
 }}
 QFrame#drop {{ background: palette(base); border: 2px dashed palette(mid); border-radius: 10px; }}

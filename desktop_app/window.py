@@ -26,7 +26,7 @@ from surrolab.desktop_app.doorway import Doorway
 from surrolab.desktop_app.pages.start import StartPage
 from surrolab.desktop_app.shelf import Shelf
 from surrolab.desktop_app.widgets import files
-from surrolab.desktop_app.widgets.basics import Banner, column, finish_typing, holding
+from surrolab.desktop_app.widgets.basics import Banner, agrees, column, finish_typing, holding
 from surrolab.desktop_app.widgets.status import StatusBar
 from surrolab.desktop_app.worker import Worker
 
@@ -40,13 +40,16 @@ Key = QKeySequence.StandardKey
 
 _STAGES = {  # as on the workbench, whose pages are too slow to import for a menu
     "Inputs": "inputs",
+    "Simulator": "simulator",
     "Design": "design",
+    "Running": "running",
     "Runs": "table",
     "Model": "model",
     "Compare": "comparison",
     "Sensitivity": "sensitivity",
     "Uncertainty": "propagation",
     "Explore": "explore",
+    "Next runs": "suggestion",
     "Predict": "prediction",
     "Five steps": "guide",
 }
@@ -61,6 +64,7 @@ class MainWindow(QMainWindow):
         self.workbench: Workbench | None = None
         self.undo = QUndoStack(self)
         self.worker, self.errands = Worker(self), Worker(self)  # a file never displaces a fit
+        self.runs = Worker(self, is_patient=True)
         self._apply_theme()
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
@@ -74,9 +78,9 @@ class MainWindow(QMainWindow):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start_page)
         self.setCentralWidget(holding(column(self.banner, self._stack, spacing=0)))
-        self.status = StatusBar(self.worker, self.errands)
+        self.status = StatusBar(self.worker, self.errands, self.runs)
         self.setStatusBar(self.status)
-        for worker in (self.worker, self.errands):
+        for worker in (self.worker, self.errands, self.runs):
             worker.failed.connect(self.report)
         self.errands.started.connect(self.banner.hide)
         self.undo.indexChanged.connect(self.banner.hide)
@@ -107,7 +111,7 @@ class MainWindow(QMainWindow):
         self._needing_a_study += [
             add(file, "&Save", Key.Save, self.save),
             add(file, "Save &as…", "Ctrl+Shift+S", self.save_as),
-            add(file, "&Close", Key.Close, self.close_study),
+            add(file, "&Close", Key.Close, self._close_politely),
         ]
         add(study, "&Fit and analyse", "Ctrl+R", self._fit)
         file.addSeparator()
@@ -130,7 +134,8 @@ class MainWindow(QMainWindow):
 
         for number, (name, kind) in enumerate(_STAGES.items(), start=1):
             go = partial(self._go_to, kind)
-            self._needing_a_study.append(add(view, name, f"Ctrl+{number % 10}", go))
+            keys = f"{'Ctrl' if number <= 10 else 'Alt'}+{number % 10}"
+            self._needing_a_study.append(add(view, name, keys, go))
         add(view, "&Plugins", "", lambda: self.doorway.with_engine(self.show_plugins))
         view.addSeparator()
         self._all_digits = add(view, "All &digits in tables", "", self._show_state)
@@ -186,8 +191,11 @@ class MainWindow(QMainWindow):
     def show_project(self, project: "Project") -> None:
         from surrolab.desktop_app.study import Study
 
+        if not self._may_end_the_runs():
+            project.close()
+            raise InputError(f"{project.path.stem} was not opened, so that the runs go on.")
         try:
-            study = Study(project, self.worker, self.errands, self.undo)
+            study = Study(project, self.worker, self.errands, self.runs, self.undo)
             for kind in ("table", "model"):  # a damaged project leaves the open one as it is
                 study.result(kind)
         except InputError:
@@ -238,10 +246,20 @@ class MainWindow(QMainWindow):
 
     def _on_plugins_changed(self) -> None:
         """The forms were made with the plugins as they were."""
-        if self.workbench:
+        if self.workbench and self._may_end_the_runs():
             self.workbench.study.project.forget_plugins()
             self._build_workbench(self.workbench.study)
             self.show_page(self.plugins)
+
+    def _may_end_the_runs(self) -> bool:
+        warning = "Those that are finished are kept. Those that are under way would start again."
+        return not self.runs.is_busy or agrees(
+            self, "Stop the simulator's runs?", warning, "Stop them"
+        )
+
+    def _close_politely(self) -> None:
+        if self._may_end_the_runs():
+            self.close_study()
 
     def close_study(self) -> None:
         finish_typing()
@@ -307,6 +325,9 @@ class MainWindow(QMainWindow):
         self.doorway.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_end_the_runs():
+            event.ignore()
+            return
         self.shelf.settings.setValue("geometry", self.saveGeometry())
         self.close_study()
         self.worker.close()

@@ -5,17 +5,20 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QToolButton, QWidget
 
-from surrolab.core.project.graph import LISTED
+from surrolab.desktop_app.driver import Driver
 from surrolab.desktop_app.pages.comparison import ComparisonPage
 from surrolab.desktop_app.pages.design.page import DesignPage
 from surrolab.desktop_app.pages.explore import ExplorePage
 from surrolab.desktop_app.pages.guide import GuidePage
 from surrolab.desktop_app.pages.inputs import InputsPage
 from surrolab.desktop_app.pages.model.page import ModelPage
-from surrolab.desktop_app.pages.page import StudyPage
+from surrolab.desktop_app.pages.page import DrivenPage, StudyPage
 from surrolab.desktop_app.pages.prediction import PredictionPage
+from surrolab.desktop_app.pages.running import RunningPage
 from surrolab.desktop_app.pages.runs import RunsPage
 from surrolab.desktop_app.pages.sensitivity.page import SensitivityPage
+from surrolab.desktop_app.pages.simulator.page import SimulatorPage
+from surrolab.desktop_app.pages.suggestion import SuggestionPage
 from surrolab.desktop_app.pages.uncertainty import UncertaintyPage
 from surrolab.desktop_app.study import MAIN_JOB, Study
 from surrolab.desktop_app.widgets.basics import (
@@ -33,21 +36,25 @@ from surrolab.desktop_app.worker import Worker
 
 Page = TypeVar("Page", bound=StudyPage)
 
-_KINDS = (*LISTED[:-1], "explore", LISTED[-1], "guide")
-_PAGES: list[Any] = [  # one for each of them
-    InputsPage,
-    DesignPage,
-    RunsPage,
-    ModelPage,
-    ComparisonPage,
-    SensitivityPage,
-    UncertaintyPage,
-    ExplorePage,
-    PredictionPage,
-    GuidePage,
-]
+_BY_KIND: dict[str, Any] = {
+    "inputs": InputsPage,
+    "simulator": SimulatorPage,
+    "design": DesignPage,
+    "running": RunningPage,
+    "table": RunsPage,
+    "model": ModelPage,
+    "comparison": ComparisonPage,
+    "sensitivity": SensitivityPage,
+    "propagation": UncertaintyPage,
+    "explore": ExplorePage,
+    "suggestion": SuggestionPage,
+    "prediction": PredictionPage,
+    "guide": GuidePage,
+}
+_KINDS, _PAGES = list(_BY_KIND), list(_BY_KIND.values())
 _NEXT: dict[type, type] = {  # comparing is a detour
     InputsPage: DesignPage,
+    SimulatorPage: DesignPage,
     RunsPage: ModelPage,
     ModelPage: SensitivityPage,
     ComparisonPage: SensitivityPage,
@@ -68,13 +75,14 @@ _OPEN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 class Workbench(QWidget):
     def __init__(self, study: Study) -> None:
         super().__init__()
-        self.study = study
+        self.study, self.driver = study, Driver(study, study.runs, self)
+        self.driver.simulator_wanted.connect(lambda: self.go_to("simulator"))
         self.stages, self._stack = named(QListWidget(), "Stages of the study"), QStackedWidget()
         self._built: dict[type, Any] = {}
         self._all_digits = False
         for kind in _PAGES:
             item = QListWidgetItem(kind.stage, self.stages)
-            item.setSizeHint(QSize(1, self.fontMetrics().height() + 13))
+            item.setSizeHint(QSize(1, self.fontMetrics().height() + 10))
         self.stages.currentRowChanged.connect(
             lambda at: self._stack.setCurrentWidget(self._page(_PAGES[at]))
         )
@@ -86,7 +94,7 @@ class Workbench(QWidget):
         more.addActions(self.tree.actions())
         self.update_all = button("↻  Bring all up to date")
         self.update_all.clicked.connect(study.update_all)
-        self.stages.setFixedHeight(len(_PAGES) * (self.fontMetrics().height() + 13) + 4)
+        self.stages.setFixedHeight(len(_PAGES) * (self.fontMetrics().height() + 10) + 4)
         heading = row(label("PROJECT", "section"), None, more)
         side = holding(
             column(
@@ -103,7 +111,8 @@ class Workbench(QWidget):
 
         study.failed.connect(self._on_failed)
         study.changed.connect(self._show_marks)
-        study.worker.busy_changed.connect(self._show_marks)
+        for worker in (study.worker, study.runs):
+            worker.busy_changed.connect(self._show_marks)
         self._show_marks()
         kinds = ("model", "table") if study.has_runs else ("design", "inputs")
         self.go_to(kinds[study.status(kinds[0]) == "empty"])
@@ -116,19 +125,23 @@ class Workbench(QWidget):
     def _page(self, kind: type[Page]) -> Page:
         """Built when first needed, so that a project opens sooner."""
         if kind not in self._built:
-            needs: Any = (self.study, self._page(DesignPage)) if kind is GuidePage else [self.study]
-            page = self._built[kind] = kind(*needs)
+            needs: list[Any] = [self._page(DesignPage)] if kind is GuidePage else []
+            needs += [self.driver] * issubclass(kind, GuidePage | DrivenPage)
+            page = self._built[kind] = kind(self.study, *needs)
             page.show_all_digits(self._all_digits)
             self._stack.addWidget(page)
             if kind in _NEXT:
                 at = _PAGES.index(_NEXT[kind])
                 page.next_button.clicked.connect(lambda: self.stages.setCurrentRow(at))
-            if isinstance(page, RunsPage | ModelPage):
+            if isinstance(page, RunningPage | RunsPage | ModelPage | SuggestionPage):
                 page.fit_requested.connect(self.fit)
             if isinstance(page, GuidePage):
                 page.page_wanted.connect(self.go_to)
             if isinstance(page, DesignPage):
                 page.results_added.connect(lambda: self.go_to("table"))
+                page.run_requested.connect(self._run)
+            if isinstance(page, SuggestionPage):
+                page.running_wanted.connect(lambda: self.go_to("running"))
         return self._built[kind]
 
     @property
@@ -140,6 +153,7 @@ class Workbench(QWidget):
         return self._page(_PAGES[_KINDS.index(kind if kind in _KINDS else "model")])
 
     def close_pages(self) -> None:
+        self.study.runs.close()
         for worker in self.findChildren(Worker):
             worker.close()
 
@@ -157,6 +171,10 @@ class Workbench(QWidget):
         if has_outputs:
             self.study.update(*MAIN_JOB)
         self.go_to("model" if has_outputs else "table")
+
+    def _run(self) -> None:
+        if self.driver.is_busy or self.driver.run():
+            self.go_to("running")
 
     def _on_failed(self, kind: str) -> None:
         """With no model to show, the cause is most likely among the runs."""

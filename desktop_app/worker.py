@@ -1,6 +1,7 @@
 """Runs one computation at a time in a thread, and relays its news in the window's thread."""
 
 import gc
+import itertools
 import queue
 import threading
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from surrolab.core.errors import Stopped
 from surrolab.core.handle import Handle, Progress
 
 _FRAME = 40  # milliseconds between two looks at the news
+_LONG_WHILE = 15_000  # looks, between two whole collections in a night of runs
 _THREAD_NAME = "surrolab worker"
 
 
@@ -45,8 +47,10 @@ class Worker(QObject):
     published = Signal(list)
     failed = Signal(Exception)
 
-    def __init__(self, parent: QObject, frame: int = _FRAME) -> None:
+    def __init__(self, parent: QObject, frame: int = _FRAME, *, is_patient: bool = False) -> None:
+        """One that `is_patient` listens to a stopped job until it has wound up."""
         super().__init__(parent)
+        self._is_patient, self._looks = is_patient, itertools.count(1)
         self._job: _Job | None = None
         self._threads: list[threading.Thread] = []
         self._timer = QTimer(self, interval=frame)
@@ -76,6 +80,7 @@ class Worker(QObject):
     def stop(self) -> None:
         if self._job:
             self._job.handle.stop()
+        if self._job and not self._is_patient:
             self._job = None
             self.busy_changed.emit(False)
 
@@ -87,7 +92,7 @@ class Worker(QObject):
 
     def _look(self) -> None:
         if self._timer.interval() >= _FRAME:
-            gc.collect(0)
+            gc.collect(0 if next(self._looks) % _LONG_WHILE else 2)
         if job := self._job:
             is_done = not job.thread.is_alive()
             self.progressed.emit(job.progress)

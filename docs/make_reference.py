@@ -8,10 +8,13 @@ from surrolab.core.extension import KINDS
 from surrolab.core.project import steps
 from surrolab.core.runs.edits import Edits
 from surrolab.core.runs.reading.options import ReadOptions
+from surrolab.core.simulator.venues import RunOptions
 
 PAGE = Path(__file__).with_name("reference.md")
 SECTIONS = {
     "Designs (`surrolab design`, `sl.design`)": steps.DesignStep,
+    "Running (`surrolab run`, `adapt`, `sl.run`)": RunOptions,
+    "Next runs (`surrolab suggest`, `adapt`, `sl.suggest`, `sl.adapt`)": steps.SuggestionStep,
     "Reading (`surrolab table`, `fit`, `predict`, `sl.read_table`)": ReadOptions,
     "Editing (`surrolab table`, `fit`)": Edits,
     "Fitting (`surrolab fit`, `sl.Auto`, `sl.Kriging`, `sl.PLS`…)": steps.FitStep,

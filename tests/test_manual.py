@@ -11,6 +11,8 @@ import pytest
 import surrolab as sl
 from surrolab.resources import PLUME
 
+from support import needs
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -28,7 +30,7 @@ def example_files(surrolab):
 def test_the_guide(surrolab):
     for line in (blocks("guide.md", "sh")[0] + blocks("tables.md", "sh")[0]).splitlines():
         surrolab(*shlex.split(line)[1:])
-    assert len(sl.read_table("predicted.csv")["peak_far_high"]) == 200
+    assert len(sl.read_table("predicted.csv")["peak_far_high"]) == 120
     exec(blocks("guide.md", "python")[0], names := {})
     assert names["check"].q2 > 0.95
 
@@ -64,11 +66,23 @@ def test_the_analyses(surrolab):
     printed = [
         surrolab(*shlex.split(e)[1:]) for e in blocks("sensitivity.md", "sh")[0].splitlines()
     ]
-    assert "These interact: dispersivity × kd" in printed[2].out
+    assert "These interact: conductivity × kd" in printed[2].out
     printed = [surrolab(*shlex.split(e)[1:]) for e in blocks("answers.md", "sh")[0].splitlines()]
-    assert "P(peak_far > 0.5) is" in printed[1].out
+    assert "P(peak_far > 0.4) is" in printed[1].out
     exec(blocks("answers.md", "python")[0], names := {})
     assert names["best"]["peak_near"] > 0.999
+
+
+def test_the_simulator(surrolab):
+    needs("ngspice")
+    Path("filter.toml").write_text(blocks("simulators.md", "toml")[0], encoding="utf-8")
+    Path("filter.cir").write_text(blocks("simulators.md", "spice")[0], encoding="utf-8")
+    for line in (blocks("simulators.md", "sh")[0] + blocks("adaptive.md", "sh")[0]).splitlines():
+        surrolab(*shlex.split(line, comments=True)[1:])
+    exec(blocks("simulators.md", "python")[0], names := {})
+    assert names["runs"].eval("2 * 3.14159 * r * c * cutoff").to_numpy() == pytest.approx(1, 1e-3)
+    exec(blocks("adaptive.md", "python")[0], names := {})
+    assert names["found"].table["y"].min() == pytest.approx(-1, abs=1e-3)
 
 
 def test_the_plugin(surrolab, add_plugin):

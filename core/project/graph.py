@@ -2,6 +2,7 @@
 
 import itertools
 import uuid
+from types import NoneType
 from typing import Any, Literal
 
 from surrolab.core import wording
@@ -62,7 +63,7 @@ class Graph:
     def status(self, id: int) -> Status:
         step = self.steps[id]
         if step.origin is None:
-            return "empty"
+            return "fresh" if KINDS[step.kind].result_type is NoneType else "empty"
         upstream_is_fresh = all(self.status(read) == "fresh" for read in step.reads.values())
         return "fresh" if upstream_is_fresh and self.follows_from_its_reads(id) else "stale"
 

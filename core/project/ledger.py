@@ -13,10 +13,6 @@ from surrolab.core.simulator.records import Run
 _PATIENCE = 120  # seconds to wait for another program's write, rather than lose a run
 
 
-def run_folders_of(project: Path) -> Path:
-    return project.with_suffix(".runs")
-
-
 class ProjectLedger:
     def __init__(self, path: Path) -> None:
         self._path, self._lock = path.absolute(), threading.Lock()
@@ -35,7 +31,7 @@ class ProjectLedger:
 
     @property
     def run_folders(self) -> Path:
-        return run_folders_of(self._path)
+        return self._path.with_suffix(".runs")
 
     def versions(self) -> dict[str, int]:
         with self._store() as store:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from surrolab.core import wording
+from surrolab.core.arrays import Mask
 from surrolab.core.digests import digest
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
@@ -53,10 +54,17 @@ class Batch:
         [inputs] = kit.as_written(kit.space.table(middle(kit.space)))
         return cls(kit, ledger, {f"{TRIAL}-{digest(kit.version, inputs)[:32]}": inputs})
 
+    def without_unmade(self, rows: Mask) -> Self:
+        """Without those of these rows that the simulator has not made."""
+        kept = zip(self.keys, self._inputs, self.runs, rows, strict=True)
+        asked = {key: inputs for key, inputs, run, is_among in kept if run or not is_among}
+        return type(self)(self.kit, self._ledger, asked)
+
     def with_the_others(self) -> Self:
         """Followed by all else that this version of the simulator has made."""
-        made = self._ledger.runs(self.kit.version).items()
-        others = {key: run.inputs for key, run in made if not key.startswith(TRIAL)}
+        made = self._ledger.runs(self.kit.version).values()
+        in_order = sorted(made, key=lambda run: Path(run.folder).name)  # not as they ended
+        others = {run.key: run.inputs for run in in_order if not run.key.startswith(TRIAL)}
         return type(self)(
             self.kit, self._ledger, dict(zip(self.keys, self._inputs, strict=True)) | others
         )
@@ -95,9 +103,10 @@ class Batch:
         ]
 
     def orders(self, rows: list[int], root: Path) -> list[Order]:
-        first = folders.next_number(root)
+        prefix = TRIAL if any(self.keys[row].startswith(TRIAL) for row in rows) else "run"
+        first = folders.next_number(root, prefix)
         return [
-            Order(self.keys[row], self._inputs[row], folders.numbered(root, first + at))
+            Order(self.keys[row], self._inputs[row], folders.numbered(root, first + at, prefix))
             for at, row in enumerate(rows)
         ]
 

@@ -26,11 +26,13 @@ _IDLE_SECONDS = 60  # for which a job is kept, as the next round of a loop may n
 
 def _library(name: str) -> Any:
     try:
-        return import_module(name)
+        library = import_module(name)
     except ImportError:
         raise InputError(
             "A cluster needs Dask. In surrolab's folder, install it with: pip install '.[cluster]'"
         ) from None
+    logging.getLogger("distributed").setLevel(logging.ERROR)  # it tells of each worker that leaves
+    return library
 
 
 def _make(kit: Kit, order: Order, stop_name: str) -> Run:
@@ -40,7 +42,7 @@ def _make(kit: Kit, order: Order, stop_name: str) -> Run:
             f"A worker cannot see {order.folder.parent}. Keep the project on a disk that the "
             "cluster shares, or write the run folders and carry them there."
         )
-    kit.check_programs()
+    kit.inventory.check_programs()
     slot, stop = Slot(kit), _library("distributed").Event(stop_name)
     if stop.is_set():
         raise Stopped
@@ -192,7 +194,6 @@ class _Queue(Venue):
             log_directory=str(logs),
             security=keys,
             scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            silence_logs=logging.CRITICAL,
             **{"project" if self.name == "lsf" else "account": self.account or None},
             **given,
         )

@@ -1,12 +1,15 @@
 """A simulator as the user describes it: what runs, what it reads, and where its outputs stand."""
 
+import os
 import re
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, model_validator
 
 from surrolab.core.options import Chosen, Lines, OptionError, Options, Several, option
 from surrolab.core.runs.roles import STATUS
+from surrolab.core.runs.text import opened
 from surrolab.core.simulator.commands import Commands
 from surrolab.core.simulator.rules import Rule
 
@@ -80,6 +83,33 @@ class Simulator(Options):
     def variables(self) -> dict[str, str]:
         settings = (each.partition("=") for each in self.environment)
         return {name.strip(): value.strip() for name, _, value in settings}
+
+    @property
+    def expanded_variables(self) -> dict[str, str]:
+        """$NAME is what the variable is on this machine."""
+        return {name: os.path.expandvars(value) for name, value in self.variables.items()}
+
+    def place(self, name: str) -> Path:
+        """Where a file lies that it names."""
+        path = Path(self.folder).expanduser().absolute() / Path(name).expanduser()
+        return Path(os.path.normpath(path))
+
+    def relative(self, file: Path) -> str:
+        """How it would name a file."""
+        folder = self.place("")
+        return (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
+
+    def with_function_in(self, file: Path) -> Self:
+        """In place of its commands: the one named simulate, or else the file's last."""
+        placed = self.model_copy(update={"folder": self.folder or str(file.parent)})
+        with opened(file) as stream:
+            names = re.findall(
+                r"^def ([^\W_]\w*)", stream.read().decode(errors="replace"), re.MULTILINE
+            )
+        name = "simulate" if "simulate" in names or not names else names[-1]
+        return placed.model_copy(
+            update={"function": f"{placed.relative(file)}:{name}", "command": ()}
+        )
 
     @property
     def runs_code(self) -> bool:

@@ -58,7 +58,7 @@ def _script(kit: Kit, order: Order) -> Iterator[str]:
     yield "    start=$(date +%s)"
     yield f"    {limit}sh {SCRIPT} inside </dev/null >{LOG} 2>&1"
     yield f'    echo "$? $(($(date +%s) - start))" >{MARK}\n    exit\nfi'
-    for name, value in kit.environment.items():
+    for name, value in kit.simulator.variables.items():
         parts = re.split(r"(\$\w+|\$\{\w+\})", value)  # which are left to that machine
         quoted = (
             f'"{each}"' if at % 2 else shlex.quote(Template(each, name).filled(order.inputs))

@@ -3,6 +3,7 @@
 import errno
 import itertools
 import json
+import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -11,23 +12,25 @@ from pathlib import Path
 from typing import Self
 
 from surrolab.core.errors import InputError
+from surrolab.core.simulator.host import LOG
 from surrolab.core.simulator.kit import Kit
 from surrolab.core.simulator.records import Inputs, Order, Run
 
 CARD = "surrolab-run.json"
 SCRIPT, MARK = "surrolab-run.sh", "surrolab-ended.txt"  # of runs that are made elsewhere
+_END_OF_LOG = 50_000  # bytes
 _LEAST_ROOM = 2**20  # bytes; with less, a program's last writes may have been lost
 
 
-def next_number(root: Path) -> int:
+def next_number(root: Path, prefix: str = "run") -> int:
     with writing(root):
         root.mkdir(parents=True, exist_ok=True)
-        numbers = (re.match(r"run-(\d+)", each.name) for each in root.iterdir())
+        numbers = (re.match(rf"{prefix}-(\d+)", each.name) for each in root.iterdir())
         return 1 + max((int(each[1]) for each in numbers if each), default=0)
 
 
-def numbered(root: Path, number: int) -> Path:
-    return root / f"run-{number:05}"
+def numbered(root: Path, number: int, prefix: str = "run") -> Path:
+    return root / f"{prefix}-{number:05}"
 
 
 def lay_out(kit: Kit, order: Order) -> Path:
@@ -38,13 +41,13 @@ def lay_out(kit: Kit, order: Order) -> Path:
             with suppress(FileExistsError):
                 folder.mkdir()
                 break
-        placed: dict[str, int | None] = dict.fromkeys(kit.templates)
-        for name in (*kit.copied, *kit.templates):
+        placed: dict[str, int | None] = dict.fromkeys(kit.inventory.templates)
+        for name in (*kit.inventory.copied, *kit.inventory.templates):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        for name in kit.copied:
-            shutil.copy2(kit.files[name], folder / name)
+        for name in kit.inventory.copied:
+            shutil.copy2(kit.inventory.files[name], folder / name)
             placed[name] = (folder / name).stat().st_mtime_ns
-        for name, deck in kit.templates.items():
+        for name, deck in kit.inventory.templates.items():
             deck.write(folder / name, order.inputs)
         card = {"key": order.key, "version": kit.version, "inputs": order.inputs, "placed": placed}
         (folder / CARD).write_text(json.dumps(card, indent=1))
@@ -96,6 +99,12 @@ class Folder:
         """A file that was copied in, and left as it was, does not count."""
         file = self.path / name
         return file.is_file() and file.stat().st_mtime_ns != self._placed.get(name)
+
+    def end_of_log(self) -> str:
+        with suppress(OSError), (self.path / LOG).open("rb") as log:
+            log.seek(max(log.seek(0, os.SEEK_END) - _END_OF_LOG, 0))
+            return log.read().decode(errors="replace")
+        return ""
 
     def written(self) -> list[str]:
         """The names of the files that the run wrote."""

@@ -1,10 +1,6 @@
 """A simulator checked against its inputs, with its files read: all that a run needs."""
 
-import hashlib
-import os
-import shutil
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,126 +12,40 @@ from surrolab.core.digests import digest
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.space import Space
 from surrolab.core.runs import columns, formula
-from surrolab.core.runs.text import decode, opened
-from surrolab.core.simulator import python
 from surrolab.core.simulator.commands import Command
 from surrolab.core.simulator.description import Simulator
+from surrolab.core.simulator.inventory import Inventory
 from surrolab.core.simulator.records import Inputs
 from surrolab.core.simulator.rules import FileRule, Formula, Returned
-from surrolab.core.simulator.templates import Deck, Template
-
-TEMPLATE_SUFFIX = ".tpl"  # which a run's file does not have
-_SCRIPTS = (".py", ".sh", ".bash", ".r", ".jl", ".pl", ".rb", ".bat", ".ps1")
-_NEVER_COPIED = (".surrolab", ".surrolab-journal", ".runs", "__pycache__", ".git")
-
-
-def read_deck(simulator: Simulator, name: str) -> Deck:
-    """As it was edited in the window, if it was."""
-    file = Path(simulator.folder) / Path(name).expanduser()
-    if name in simulator.edited and not file.is_file():
-        return Deck(simulator.edited[name], name)
-    with opened(file) as stream:
-        text, encoding = decode(stream.read(), any_bytes=True)
-    encoding = "utf-8" if encoding == "ascii" else encoding
-    return Deck(simulator.edited.get(name, text), name, encoding, file.stat().st_mode & 0o777)
+from surrolab.core.simulator.templates import Template
 
 
 class Kit:
     def __init__(self, simulator: Simulator, space: Space) -> None:
         self.simulator, self.space = simulator, space
-        self.folder = Path(simulator.folder).expanduser().absolute()
         _check_kind(simulator, space)
         self.commands = [Command.parse(each) for each in simulator.command]
-        self.environment = simulator.variables
-        self.templates = {
-            self._name_in_a_run(self.folder / name).removesuffix(TEMPLATE_SUFFIX): read_deck(
-                simulator, name
-            )
-            for name in simulator.templates
-        }
-        if len(self.templates) < len(set(simulator.templates)):
-            raise InputError("Two templates would have the same name in a run's folder.")
-        self.files = dict(self._files_to_copy())
-        # An old result among the files must not pass for that of a run.
-        read = {each.rule.source for each in simulator.outputs if isinstance(each.rule, FileRule)}
-        self.copied = [name for name in self.files if name not in read]
+        self.inventory = Inventory(simulator, self.commands)
         self._placeholders = [each for text in self._texts() for each in text.placeholders]
         for each in self._placeholders:
             each.check(space.inputs)
         self._check_every_input_is_used()
-        self._contents = {file: _content(file) for file in (*self.files.values(), *self._code())}
+        # All that decides what a run writes, but for the inputs that vary.
         self.version = digest(
             [[each.text for each in command.templates] for command in self.commands],
             simulator.function,
-            self.environment,
+            simulator.variables,
             {
                 name: (e.formula, e.is_fixed and (e.levels or e.bounds))
                 for name, e in space.inputs.items()
             },
-            {name: deck.text for name, deck in self.templates.items()},
-            sorted((self._name_in_a_run(file), each) for file, each in self._contents.items()),
+            self.inventory.contents,
         )
 
-    # Its files
-
-    def _name_in_a_run(self, file: Path) -> str:
-        file = Path(os.path.normpath(file))
-        folder = Path(os.path.normpath(self.folder))
-        return file.relative_to(folder).as_posix() if folder in file.parents else file.name
-
-    def _files_to_copy(self) -> Iterator[tuple[str, Path]]:
-        """Those that are listed, and the scripts beside the study that a command names."""
-        words = (each.text for command in self.commands for each in command.arguments)
-        scripts = [
-            each
-            for each in words
-            if each.lower().endswith(_SCRIPTS)
-            and not (Path(each).is_absolute() or ".." in Path(each).parts)
-            and os.path.isfile(self.folder / each)  # noqa: PTH113  (a word may be too long a name)
-        ]
-        for script in [self.folder / each for each in scripts if each.endswith(".py")]:
-            scripts += map(str, python.with_neighbours(script))
-        taken = {*self.templates, *(each + TEMPLATE_SUFFIX for each in self.templates)}
-        for listed in (*self.simulator.files, *scripts):
-            path = self.folder / Path(listed).expanduser()
-            tops = [path] if path.exists() else sorted(path.parent.glob(path.name))
-            if not tops:
-                raise InputError(f"There is no file {path}, which the simulator needs.")
-            for top in tops:
-                start = "" if top.resolve() == self.folder.resolve() else self._name_in_a_run(top)
-                for file in _files_under(top):
-                    name = (Path(start) / file.relative_to(top)).as_posix()
-                    if name not in taken:
-                        yield name, file
-
-    def _code(self) -> Iterator[Path]:
-        """Files that runs use where they are. A program on the PATH belongs to the machine."""
-        if self.to_load:
-            if not (file := Path(self.to_load["file"])).is_file():
-                raise InputError(f"There is no file {file}.")
-            yield from python.with_neighbours(file)
-        for command in self.commands:
-            words = [self._located(command.arguments[0].text)]
-            words += [e.text for e in command.arguments[1:] if e.text.lower().endswith(_SCRIPTS)]
-            yield from (Path(e) for e in words if Path(e).is_absolute() and os.path.isfile(e))  # noqa: PTH113
-
-    def _located(self, program: str) -> str:
-        """One that is in the run's folder is run from there, and one beside the study from here."""
-        if (name := Path(program).as_posix()) in self.files or name in self.templates:
-            return os.path.join(os.curdir, name)  # noqa: PTH118  (pathlib would drop the dot)
-        beside = self.folder / Path(program).expanduser()
-        is_on_path = Path(program).name == program and self._on_path(program)
-        return str(beside) if beside.is_file() and not is_on_path else program
-
-    def _on_path(self, program: str) -> str | None:
-        return shutil.which(program, path=self.steady_environment().get("PATH"))
-
-    # Checks
-
     def _texts(self) -> Iterator[Template]:
-        yield from self.templates.values()
+        yield from self.inventory.templates.values()
         yield from (each for command in self.commands for each in command.templates)
-        yield from (Template(value, name) for name, value in self.environment.items())
+        yield from (Template(value, name) for name, value in self.simulator.variables.items())
 
     def _check_every_input_is_used(self) -> None:
         space = self.space
@@ -152,35 +62,6 @@ class Kit:
                 f"No template or command uses {wording.listing(idle)}. Write {{{{ {idle[0]} }}}} "
                 "where its value belongs, or remove the input."
             )
-
-    def check_programs(self) -> None:
-        """On this machine. A later one that is given by a path may yet be built by the first."""
-        for at, command in enumerate(self.commands):
-            if command.arguments[0].placeholders:
-                continue
-            program = self._located(command.arguments[0].text)
-            name = Path(program).as_posix()
-            if name in self.templates:
-                continue
-            file = self.files.get(name, Path(program))
-            if file.is_absolute() and file.is_file() and not os.access(file, os.X_OK):
-                raise InputError(
-                    f"{file} may not be run. Allow it with chmod +x, or put its interpreter first."
-                )
-            is_bare = Path(program).name == program
-            is_found = self._on_path(program) if is_bare else file.is_absolute() and file.is_file()
-            if not is_found and (is_bare or at == 0 or file.is_absolute()):
-                where = "on the PATH or " * is_bare + f"in {self.folder}"
-                raise InputError(f"There is no program '{program}' {where}.")
-
-    def check_unchanged(self) -> None:
-        for file, content in self._contents.items():
-            if _content(file) != content:
-                raise InputError(
-                    f"{file} was changed while the runs were being made, so no more were started."
-                )
-
-    # One run
 
     def as_written(self, runs: pd.DataFrame) -> list[Inputs]:
         """The inputs of each run, rounded as their formats round them."""
@@ -205,22 +86,22 @@ class Kit:
     @property
     def to_load(self) -> dict[str, Any]:
         file, _, name = self.simulator.function.rpartition(":")
-        wanted = {"file": str(self.folder / file), "name": name, "inputs": list(self.space.inputs)}
+        wanted = {
+            "file": str(self.simulator.place(file)),
+            "name": name,
+            "inputs": list(self.space.inputs),
+        }
         return wanted if name else {}
-
-    def steady_environment(self) -> dict[str, str]:
-        """$NAME is what the variable was before. Placeholders are left as they are."""
-        return {name: os.path.expandvars(value) for name, value in self.environment.items()}
 
     def instructions(self, inputs: Inputs, folder: Path) -> dict[str, Any]:
         """For the host."""
         filled = [each.filled(inputs) for each in self.commands]
-        settings = self.steady_environment().items()
+        settings = self.simulator.expanded_variables.items()
         return {
             "folder": str(folder),
             "inputs": inputs,
             "environment": {name: Template(value, name).filled(inputs) for name, value in settings},
-            "commands": [([self._located(e[0]), *e[1:]], *files) for e, *files in filled],
+            "commands": [([self.inventory.located(e[0]), *e[1:]], *files) for e, *files in filled],
             "exit_codes": self.simulator.exit_codes,
         }
 
@@ -254,27 +135,3 @@ def _check_formula(output: str, text: str, known: list[str] | None) -> None:
     except InputError as error:
         message = str(error).replace("no column", "no input or earlier output")
         raise InputError(f"In the formula of {output}: {message}") from None
-
-
-def _files_under(top: Path) -> Iterator[Path]:
-    if top.name.endswith(_NEVER_COPIED):
-        return
-    if top.is_dir():
-        for each in sorted(top.iterdir()):
-            yield from _files_under(each)
-    elif top.is_file():
-        yield top
-
-
-def _content(file: Path) -> str:
-    try:
-        state = file.stat()
-        return _hashed(file, state.st_size, state.st_mtime_ns, state.st_ctime_ns)
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
-
-
-@lru_cache(maxsize=2**16)
-def _hashed(file: Path, *_state: int) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

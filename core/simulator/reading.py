@@ -1,6 +1,5 @@
 """Reading a run's folder. What each rule found is kept, so only a new rule has to look."""
 
-import codecs
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -9,15 +8,13 @@ from pathlib import Path
 from surrolab.core import wording
 from surrolab.core.digests import digest
 from surrolab.core.errors import InputError
-from surrolab.core.runs.text import opened
 from surrolab.core.simulator import words
 from surrolab.core.simulator.description import Simulator
 from surrolab.core.simulator.folders import Folder
 from surrolab.core.simulator.host import LOG
+from surrolab.core.simulator.inventory import is_text
 from surrolab.core.simulator.records import Reading, Run
 from surrolab.core.simulator.rules import AllReturned, FileRule, Rule, Source
-
-_TAIL = 2000  # bytes of a log, in which its last line is looked for
 
 Sources = Callable[[str], Source]
 
@@ -57,7 +54,7 @@ class Reader:
         return replace(run, readings=readings)
 
     def _verdict(self, folder: Folder, source: Sources) -> dict[str, float]:
-        texts = [source(each) for each in folder.written() if _is_text(folder.path / each)]
+        texts = [source(each) for each in folder.written() if is_text(folder.path / each)]
         for bad in self._simulator.fail_if:
             for each in texts:
                 if found := words.phrase(bad, strict=False).search(each.text):
@@ -76,19 +73,9 @@ def _found(rule: FileRule, folder: Folder, source: Sources) -> dict[str, float]:
     return rule.find(source(rule.source))
 
 
-def _is_text(file: Path) -> bool:
-    with opened(file, any_size=True) as stream:
-        start = stream.read(512)
-    return b"\0" not in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-
-
 def with_last_words(run: Run) -> Run:
     """A program's fault, with the last line that it printed."""
-    log = Path(run.folder) / LOG
-    if not (run.fault and log.is_file()):
-        return run
-    with opened(log, any_size=True) as stream:
-        stream.seek(max(log.stat().st_size - _TAIL, 0))
-        lines = stream.read().decode(errors="replace").strip().splitlines()
+    folder = Folder.at(Path(run.folder))
+    lines = folder.end_of_log().strip().splitlines() if folder else []
     last = wording.shortened(" ".join(lines[-1].split()), 160) if lines else ""
     return replace(run, fault=f"{run.fault}, after '{last}'") if last else run

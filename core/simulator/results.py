@@ -124,6 +124,19 @@ def tabulate(
     return Results(inputs, outputs, status, reasons, runs, tuple(remarks))
 
 
+def first_value(output: Output, results: Results) -> str:
+    """What its rule found in the first run, even if that failed for another cause."""
+    run = results.runs[0]
+    found = run.readings.get(key_of(output.rule)) if run else None
+    if isinstance(found, str):
+        return found
+    shown = results.outputs[_columns_of(output.name, results.outputs)].iloc[0].dropna()
+    values = list(found.values()) if found else shown.to_list()
+    return (
+        wording.count(len(values), "value") if values[1:] else "".join(f"{e:.6g}" for e in values)
+    )
+
+
 def _fault(run: Run, keys: list[str]) -> str:
     faults = (each for key in keys if isinstance(each := run.readings.get(key), str))
     return run.fault or next(faults, "")

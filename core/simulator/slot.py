@@ -8,7 +8,6 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from surrolab.core.errors import InputError, Stopped
@@ -33,7 +32,7 @@ class Slot:
         self._is_closed = False
 
     def make(self, order: Order) -> Run:
-        self._kit.check_unchanged()
+        self._kit.inventory.check_unchanged()
         self._start()
         folder = folders.lay_out(self._kit, order)
         limit, start = self._kit.simulator.timeout, time.monotonic()
@@ -65,8 +64,8 @@ class Slot:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                cwd=self._kit.folder if self._kit.folder.is_dir() else Path.cwd(),
-                env=self._limits | os.environ | self._kit.steady_environment(),
+                cwd=folder if (folder := self._kit.simulator.place("")).is_dir() else None,
+                env=self._limits | os.environ | self._kit.simulator.expanded_variables,
                 start_new_session=True,  # a Ctrl+C is for surrolab, which then ends the runs
             )
             if (answer := self._ask(self._kit.to_load, None)) != "":

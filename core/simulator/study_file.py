@@ -13,7 +13,7 @@ from surrolab.core.options import OptionError
 from surrolab.core.runs.writer import write_whole
 from surrolab.core.simulator.commands import line_of, words_of
 from surrolab.core.simulator.description import Output, Simulator
-from surrolab.core.simulator.kit import TEMPLATE_SUFFIX, read_deck
+from surrolab.core.simulator.inventory import TEMPLATE_SUFFIX, read_deck
 from surrolab.core.simulator.rules import Rule
 
 _LISTS = ("templates", "files", "fail_if", "fail_unless")
@@ -83,6 +83,8 @@ def _blaming(*section: str) -> Iterator[None]:
 
 def sections(simulator: Simulator, path: Path) -> dict[str, Any]:
     """For a study file at `path`. The templates that were made in the window are written too."""
+    if not simulator.is_described:
+        return {}
     found = simulator.model_dump(
         mode="json", exclude_defaults=True, include={*Simulator.model_fields}
     )
@@ -114,7 +116,7 @@ def _saved(simulator: Simulator, name: str) -> str:
     if name not in simulator.edited:
         return name
     deck, own = read_deck(simulator, name), name.removesuffix(TEMPLATE_SUFFIX) + TEMPLATE_SUFFIX
-    file, content = Path(simulator.folder) / own, deck.text.encode(deck.encoding)
+    file, content = simulator.place(own), deck.text.encode(deck.encoding)
     if file.is_file() and file.read_bytes() != content:
         raise InputError(f"{file} is in the way of the template that was made here. Move it.")
     write_whole(file, content)

@@ -45,7 +45,7 @@ class Local(Venue):
 
     @contextmanager
     def pool(self, kit: Kit, workers: int | None, root: Path) -> Iterator[Pool]:
-        kit.check_programs()
+        kit.inventory.check_programs()
         count = workers or CORES
         slots = [Slot(kit, threads=max(CORES // count, 1)) for _ in range(count)]
         idle: queue.LifoQueue[Slot] = queue.LifoQueue()

@@ -16,6 +16,7 @@ from surrolab.core.extension import Index, TermIndex
 from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.project.project import Project
 from surrolab.core.runs import columns
+from surrolab.desktop_app.driver import Driver
 from surrolab.desktop_app.pages.design.page import DesignPage
 from surrolab.desktop_app.pages.design.views import Efficiency, Pairs
 from surrolab.desktop_app.pages.page import StudyPage
@@ -74,9 +75,9 @@ _STEPS = (
         "Runs",
         "The runs",
         "Run the simulator",
-        "The simulator is run at each point of the design. A Python function can be run from here. "
-        "For any other code, export the runs on the Design page, and drop their results here.",
-        "design",
+        "The simulator is run at each point of the design. To run it by other means, export the "
+        "runs on the Design page, and drop their results here.",
+        "running",
     ),
     _Step(
         "5 PLS and SI-VIP",
@@ -99,7 +100,8 @@ class GuidePage(StudyPage):
 
     page_wanted = Signal(str)
 
-    def __init__(self, study: Study, design: DesignPage) -> None:
+    def __init__(self, study: Study, design: DesignPage, driver: Driver) -> None:
+        self._driver = driver
         self._design, self.pairs, self.efficiency = design, Pairs(with_runs=False), Efficiency()
         self.terms = TableView("Terms of the model")
         self.weights = Curve("The weights of the candidates", "The others have next to none.")
@@ -119,6 +121,7 @@ class GuidePage(StudyPage):
         self.panel.button.clicked.connect(self._act)
         self.details.clicked.connect(lambda: self.page_wanted.emit(_STEPS[self._at].kind))
         study.worker.busy_changed.connect(self.schedule)
+        driver.changed.connect(self.schedule)
 
     @classmethod
     def state_in(cls, study: Study) -> str:
@@ -151,7 +154,7 @@ class GuidePage(StudyPage):
         if (needed := self._needed(self._at)) is not None:
             self.tabs.setCurrentIndex(needed)
             if needed == _RUNS:
-                self._design.run()
+                self._driver.run()
             elif self.study.attempt("follow the five steps", self._choose_the_method):
                 self.study.update("sensitivity" if needed == _ANALYSIS else "design")
         elif self._at == _ANALYSIS:
@@ -178,7 +181,11 @@ class GuidePage(StudyPage):
                 study.put("sensitivity", analysis.model_copy(update={"method": index}))
 
     def refresh(self) -> None:
-        at, is_busy, plan = self._at, self.study.worker.is_busy, self._plan()
+        at, is_busy, plan = (
+            self._at,
+            self.study.worker.is_busy or self._driver.is_busy,
+            self._plan(),
+        )
         step, needed = _STEPS[at], self._needed(at)
         has_inputs = bool(self.study.options("inputs").inputs)
         onward = (
@@ -205,8 +212,8 @@ class GuidePage(StudyPage):
         state = f"{(~waiting).sum():,} of the {len(waiting):,} runs are made."
         if needed == _ANALYSIS:
             return f"{state} Press {_STEPS[_ANALYSIS].action}."
-        if simulator := self._design.simulator:
-            state += f" The simulator is {simulator[1]}, in {simulator[0]}."
+        if (simulator := self.study.options("simulator")).is_described:
+            state += f" The simulator is {simulator.title}."
         return state + " You may also go on to step 5 with these." * (not waiting.all())
 
     def _show(self, at: int, plan: Plan, found: Appraisal) -> tuple[str, list[str]]:
@@ -239,7 +246,5 @@ class GuidePage(StudyPage):
         self.runs.show_frame(table.frame[[*outputs, *(e for e in table.names if e not in outputs)]])
         failed = int(self._design.progress(plan).failed.sum())
         runs = wording.count(len(table.frame) - failed, "run")
-        notice = (
-            f"{wording.count(failed, 'run')} failed. Run, on the Design page, tries them again."
-        )
+        notice = f"{wording.count(failed, 'run')} failed. The Running page says why, and can retry."
         return f"{runs} gave {wording.listing(outputs)}.", [notice] * bool(failed)

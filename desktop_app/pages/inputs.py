@@ -22,11 +22,13 @@ from surrolab.core.inputs.spelling import (
     how_to_give,
     listed_inputs,
 )
-from surrolab.core.inputs.study_file import write_space
-from surrolab.core.project.steps import InputsStep
+from surrolab.core.inputs.study_file import write_study
+from surrolab.core.project.project import Project
+from surrolab.core.project.steps import InputsStep, SimulatorStep
 from surrolab.core.runs import columns
 from surrolab.core.runs.runs import MOST_INPUTS
 from surrolab.core.runs.table import Table
+from surrolab.core.simulator.study_file import sections
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.plots.density import DensityCells, DensityPlot
@@ -118,12 +120,17 @@ class InputsPage(StudyPage):
 
     def receive(self, kind: str, role: str, source: str, content: Any) -> None:
         """A study file takes the place of what is here, and a table's rows or columns join it."""
-        if isinstance(content, InputsStep):
-            self._replace(content, f"import {source}")
+        if isinstance(content, tuple):
+            self.study.attempt(f"import {source}", partial(self._take_study, *content))
         elif rows := listed_inputs([content.names, *_as_text(content.frame.head(MOST_INPUTS + 1))]):
             self._replace(self.study.options("inputs").with_inputs(rows), f"import {source}")
         else:
             self._add_columns(content, None, f"import {source}")
+
+    def _take_study(self, inputs: InputsStep, simulator: SimulatorStep, project: Project) -> None:
+        self.study.put("inputs", inputs)
+        if simulator.is_described and simulator != self.study.options("simulator"):
+            self.study.show(project.add(simulator, name="simulator"))
 
     def _take_from_runs(self) -> None:
         table = self.study.result("table")
@@ -160,9 +167,11 @@ class InputsPage(StudyPage):
 
     def _export(self) -> None:
         finish_typing()
-        draft = self.study.options("inputs")
+        draft, simulator = map(self.study.options, ("inputs", "simulator"))
         if path := files.ask_to_save(self, "Export the study", "study.toml", files.STUDIES):
-            self.study.errands.start("Writing", lambda _: write_space(draft.space(), path))
+            self.study.errands.start(
+                "Writing", lambda _: write_study(draft.space(), sections(simulator, path), path)
+            )
 
     def _check(self, draft: Draft) -> None:
         if draft != self._checking:

@@ -1,12 +1,14 @@
 """What all pages share: the answer first, then the evidence, then the next step."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
+from surrolab.desktop_app.driver import Driver
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets.basics import (
     Notices,
@@ -155,6 +157,10 @@ class StudyPage(Page):
         """Whether it has put some pasted text into its own cells."""
         return False
 
+    def takes_files(self, paths: Sequence[Path]) -> bool:
+        """Whether it has a use of its own for files that are dropped on it."""
+        return False
+
     def wanted_table(self) -> tuple[str, str] | None:
         """The step and the role that a table dropped here is for, if it is not new runs."""
         return None
@@ -186,3 +192,22 @@ class StudyPage(Page):
             stale = f"Out of date: something has changed since. Press {self.panel.button.text()}."
             notices = [stale, *notices]
         super().tell(title, headline, notices, shows=shows)
+
+
+class DrivenPage(StudyPage):
+    """One that shows the simulator's work."""
+
+    needs_runs = False
+
+    def __init__(
+        self, study: Study, driver: Driver, panel: Panel, views: Mapping[str, QWidget]
+    ) -> None:
+        super().__init__(study, panel, views)
+        self.driver = driver
+        driver.changed.connect(self.schedule)
+
+    def event(self, event: QEvent) -> bool:
+        """Back from another page or program, where the simulator's files may have been edited."""
+        if event.type() in (QEvent.Type.Show, QEvent.Type.WindowActivate) and self.isVisible():
+            self.driver.look(afresh=True)
+        return super().event(event)

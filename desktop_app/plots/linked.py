@@ -76,7 +76,7 @@ class LinkedPlot(Plot):
 
     def __init__(self, title: str, explanation: str) -> None:
         super().__init__(title, explanation)
-        self._title = title
+        self._title, self._lit = title, "selected"
         self._axes: list[Axis] = []
         self._band: QRectF | None = None
         self._easel = Easel(self.canvas, self._paint_all)
@@ -85,6 +85,10 @@ class LinkedPlot(Plot):
         self.canvas.hideButtons()
         self.canvas.setMouseEnabled(False, False)
         self.canvas.getViewBox().mouseDragEvent = self._drag
+
+    def name_the_lit(self, meaning: str, title: str) -> None:
+        """If they are not the runs that the user has selected."""
+        self._lit, self._title = meaning, title
 
     def draw(self, axes: Sequence[Axis], included: Mask, selected: Integers) -> None:
         self._axes, self._included = list(axes), included
@@ -100,7 +104,7 @@ class LinkedPlot(Plot):
         sample = f", of 1 run in {step:,}" if step > 1 else ""
         self.title.setText(self._title + sample)
         self.begin(self._table(), "", "")
-        self.legend({"■ selected": theme.ORANGE} if len(selected) else {})
+        self.legend({f"■ {self._lit}": theme.ORANGE} if len(selected) else {})
         self._easel.update()
 
     def _table(self) -> pd.DataFrame:

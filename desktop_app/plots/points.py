@@ -101,6 +101,7 @@ class Trail(_XYPlot):
         flag: str = "",
         *,
         joined: bool = True,
+        from_zero: bool = True,
     ) -> None:
         self._begin(data, x, y)
         known = np.isfinite(self._y)
@@ -115,7 +116,8 @@ class Trail(_XYPlot):
         step = math.ceil(len(data) / 30)
         ticks = [(at, f"{at:,.0f}") for at in self._x[step - 1 :: step]]
         self.canvas.getAxis("bottom").setTicks(None if is_dense else [ticks])
-        self.canvas.setXRange(0, 1.05 * self._x.max(), padding=0)
+        if from_zero:
+            self.canvas.setXRange(0, 1.05 * self._x.max(), padding=0)
         self.legend({f"◆ {flag}": theme.ORANGE} if chosen.any() else {})
 
 

@@ -9,12 +9,15 @@ from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QFrame,
     QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -139,8 +142,27 @@ def copy(text: str) -> None:
 
 def finish_typing() -> None:
     """A cell or a field keeps what was typed in it when it loses the focus."""
-    if isinstance(editor := QApplication.focusWidget(), QLineEdit):
+    if isinstance(editor := QApplication.focusWidget(), QLineEdit | QPlainTextEdit):
         editor.clearFocus()
+
+
+def agrees(parent: QWidget, question: str, warning: str, yes: str, details: str = "") -> bool:
+    """For what no undo could take back."""
+    dialog, buttons = QDialog(parent), QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    dialog.setWindowTitle("surrolab")
+    buttons.addButton(yes, QDialogButtonBox.ButtonRole.AcceptRole).setAutoDefault(False)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    shown = named(QPlainTextEdit(readOnly=True, plainText=details, tabChangesFocus=True), "Details")
+    dialog.setLayout(
+        column(label(question, "title"), label(warning, wrap=True), shown, buttons, margin=16)
+    )
+    shown.setVisible(bool(details))
+    dialog.setMinimumWidth(520)
+    buttons.button(QDialogButtonBox.StandardButton.Cancel).setFocus()
+    answer = dialog.exec()
+    dialog.deleteLater()
+    return bool(answer)
 
 
 class Banner(QFrame):

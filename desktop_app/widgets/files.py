@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 _TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods *.npy"
@@ -18,6 +20,20 @@ WRITTEN = "CSV table (*.csv);;Excel workbook (*.xlsx)"
 def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, "", filters)
     return Path(name) if name else None
+
+
+def ask_for_several(parent: QWidget, title: str) -> list[Path]:
+    return [Path(each) for each in QFileDialog.getOpenFileNames(parent, title)[0]]
+
+
+def ask_for_a_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title)
+    return Path(name) if name else None
+
+
+def reveal(folder: Path) -> None:
+    """In the system's file manager."""
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))
 
 
 def ask_to_save(parent: QWidget, title: str, suggestion: str, filters: str) -> Path | None:

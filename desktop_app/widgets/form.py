@@ -5,14 +5,39 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLabel, QLineEdit, QWidget
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from surrolab.core.options import Choice, Declared, OptionError, Options
 from surrolab.core.project.steps import StepOptions
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets.basics import combo, label, tip
 
-Editor = QCheckBox | QComboBox | QLineEdit
+
+class LinesEdit(QPlainTextEdit):
+    editingFinished = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(tabChangesFocus=True)
+        self.setFixedHeight(3 * self.fontMetrics().height() + 10)
+
+    def text(self) -> str:
+        return self.toPlainText()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.editingFinished.emit()
+
+
+Editor = QCheckBox | QComboBox | QLineEdit | LinesEdit
 
 
 @dataclass
@@ -54,6 +79,8 @@ class _Field:
                         self.absent = value
                         self.editor.addItem(f"{value.name} (missing)")
                         self.editor.setCurrentIndex(self.editor.count() - 1)
+                case LinesEdit():
+                    self.editor.setPlainText("\n".join(value))
                 case QLineEdit():
                     items = value if isinstance(value, tuple | list) else [value]
                     self.editor.setText(", ".join(str(item) for item in items if item is not None))
@@ -111,9 +138,9 @@ class Form(QObject):
             caption.setToolTip(editor.toolTip())
             layout.addRow(caption, editor)
             edited = (
-                editor.editingFinished
-                if isinstance(editor, QLineEdit)
-                else editor.currentIndexChanged
+                editor.currentIndexChanged
+                if isinstance(editor, QComboBox)
+                else editor.editingFinished
             )
             edited.connect(lambda: self.commit(declared.label))
         problem = label(style="problem", wrap=True)
@@ -187,12 +214,14 @@ class StepForm(QObject):
         self._form.show(self._study.options(self._kind), afresh=before != self._owner)
 
     def _shown_owner(self) -> int | None:
-        return self._study.id("design" if self._kind == "design" else "model")
+        return self._study.id(self._kind if self._kind in ("design", "simulator") else "model")
 
 
 def _editor(declared: Declared) -> Editor:
     if declared.type is bool:
         return QCheckBox(declared.label.replace("&", "&&"))
+    if declared.has_lines:
+        return LinesEdit()
     if not declared.choices:
         return QLineEdit(placeholderText=declared.unset * (declared.default is None))
     box = combo(declared.label)

@@ -1,6 +1,6 @@
 """A view of a table of any size."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -133,6 +133,14 @@ class TableView(QTableView):
     def tint(self, colours: Mapping[str, str]) -> None:
         named = enumerate(self.frame.columns)
         self._model.tints = {at: theme.faded(colours[n], 0.13) for at, n in named if n in colours}
+        self.viewport().update()
+
+    def tint_rows(self, colours: Sequence[str | None]) -> None:
+        def look(row: int, _column: int, role: Any) -> Any:
+            colour = colours[row] if role == _BACKGROUND and row < len(colours) else None
+            return theme.faded(colour, 0.2) if colour else None
+
+        self._model.row_look = look
         self.viewport().update()
 
     def reveal(self, name: str) -> None:

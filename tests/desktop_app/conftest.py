@@ -3,7 +3,14 @@ import gc
 import pytest
 from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QWidget,
+)
 
 from surrolab.core.project.graph import LISTED
 from surrolab.desktop_app.widgets.roles import OUTPUT
@@ -30,6 +37,7 @@ class User:
         self.qtbot.waitUntil(self.window.isActiveWindow)
 
     def quit(self):
+        self.window.runs.close()
         self.window.close()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -38,7 +46,7 @@ class User:
         kind, workbench = {"runs": "table"}.get(name, name), self.window.workbench
         return (
             workbench.page_of(kind)
-            if kind in (*LISTED, "explore", "guide")
+            if kind in (*LISTED, "explore", "guide", "running")
             else getattr(workbench, name)
         )
 
@@ -86,6 +94,29 @@ class User:
     def will_pick(self, path):
         for dialog in ("getOpenFileName", "getSaveFileName"):
             self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+        self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+
+    def will_answer(self, text):
+        """Press that button of the next dialog. Gives a list that gets what the dialog said."""
+        said = []
+
+        def answer():
+            if not (dialog := QApplication.activeModalWidget()):
+                QTimer.singleShot(10, self.window, answer)
+                return
+            said.append(dialog.findChild(QPlainTextEdit).toPlainText())
+            next(e for e in dialog.findChildren(QPushButton) if e.text() == text).click()
+
+        QTimer.singleShot(0, self.window, answer)
+        return said
+
+    def point_at(self, view, text):
+        """Click in the middle of where some text first stands."""
+        cursor = view.textCursor()
+        cursor.setPosition(view.toPlainText().index(text) + len(text) // 2)
+        view.setTextCursor(cursor)
+        self.click(view.viewport(), view.cursorRect(cursor).center())
+        self.wait()
 
     def tick(self, name, column=OUTPUT):
         page = self.importing if self.importing.isVisible() else self.runs
@@ -97,8 +128,8 @@ class User:
 
     @property
     def marks(self):
-        """Of the stages from Inputs to Sensitivity, and of Predict."""
-        return "".join(self.stages.item(at).text()[-1] for at in (*range(6), 8))
+        """Of Inputs, Design, Runs, Model, Compare, Sensitivity and Predict."""
+        return "".join(self.stages.item(at).text()[-1] for at in (0, 2, 4, 5, 6, 7, 11))
 
     def go_to(self, page):
         [item] = self.stages.findItems(page.stage, Qt.MatchFlag.MatchStartsWith)
@@ -121,6 +152,9 @@ class User:
             self.pause(QApplication.keyboardInputInterval())  # or a list would join two words
         self.qtbot.keyClicks(editor, text)
         self.qtbot.keyClick(editor, Qt.Key.Key_Return)
+        if isinstance(editor, QPlainTextEdit):
+            editor.setFocus()
+            editor.clearFocus()
         self.pause()
 
     def click_mark(self, plot, x, y):

@@ -148,7 +148,7 @@ def test_a_fault_is_marked_kept_and_undone(planner):
 
 def test_a_design_gets_its_results_and_is_extended(planner, tmp_path):
     user = planner
-    assert not user.stages.item(2).flags()
+    assert not user.stages.item(4).flags()
     user.click(user.inputs.panel.button)
     runs = design(user, runs=20).runs.frame
     assert runs.equals(sl.design(STUDY, 20).table)

@@ -7,17 +7,6 @@ import surrolab as sl
 
 from support import INPUTS, OUTPUTS
 
-SIMULATOR = """
-import pathlib, time
-
-def simulate(a, b):
-    with open(log := pathlib.Path(__file__).with_suffix(".log"), "a") as file:
-        print(a, file=file)
-    if len(log.read_text().split()) == 4:
-        time.sleep(0.5)
-    return {"y": a + 3 * a * b}
-"""
-
 
 def press(user, text):
     assert user.guide.panel.button.text() == text
@@ -47,64 +36,27 @@ def test_the_fishery_in_five_steps(user):
     assert (user.model.isVisible(), user.marks) == (True, "✓✓✓✓ ✓ ")
 
 
-def test_ones_own_function_is_stopped_and_goes_on(user, tmp_path):
+def test_ones_own_function_is_asked_for_and_earlier_runs_count(user, tmp_path):
     sl.write_space({name: {"low": 0, "high": 1} for name in "ab"}, tmp_path / "s.toml")
-    (tmp_path / "code.py").write_text(SIMULATOR)
-    user.drop(tmp_path / "s.toml")
-    user.go_to(user.guide)
-    press(user, "Find the design")
-    user.turn_to(user.guide, "5 PLS and SI-VIP")
-    user.will_pick(tmp_path / "code.py")
-    user.click(user.guide.panel.button)
-    log = tmp_path / "code.log"
-    user.wait(lambda: log.exists() and len(log.read_text().split()) == 4)
-    user.press("Esc")
-    user.wait()
-    assert "3 of the 10 runs are made" in user.guide.headline.text()
-    assert press(user, "Run the simulator") == "10 runs gave y."
-    table = user.study.result("table").frame
-    assert table["y"].to_list() == pytest.approx(table.eval("a + 3 * a * b").to_list())
-    assert len(log.read_text().split()) == 11  # only the one that was stopped is made again
-
-
-def test_the_study_files_own_function_is_run_and_earlier_runs_count(user, tmp_path):
-    study = '[inputs]\na = {low=0, high=1}\nb = {low=0, high=1}\n[simulator]\nfunction = "m.py:go"'
-    (tmp_path / "s.toml").write_text(study)
     (tmp_path / "m.py").write_text("def go(a, b): return a + 3 * a * b")
     user.drop(tmp_path / "s.toml")
     user.go_to(user.design)
-    for button in (user.design.panel.button, user.design.run_button):
-        user.click(button)
-        user.wait()
+    user.click(user.design.panel.button)
+    user.wait()
+    user.click(user.design.run_button)
+    user.will_pick(tmp_path / "m.py")
+    user.click(user.simulator.python)
+    user.go_to(user.design)
+    user.click(user.design.run_button)
+    user.wait()
     user.go_to(user.guide)
     press(user, "Find the design")
     user.turn_to(user.guide, "Runs")
-    assert f"go, in {tmp_path / 'm.py'}" in user.guide.headline.text()
+    assert "The simulator is m.py:go" in user.guide.headline.text()
     assert press(user, "Run the simulator") == "24 runs gave y."
-
-
-def test_runs_outlive_an_undo_and_failed_ones_are_tried_again(user, tmp_path):
-    sl.write_space({name: {"low": 0, "high": 1} for name in "ab"}, tmp_path / "s.toml")
-    (tmp_path / "code.py").write_text(SIMULATOR.replace("a + 3", "1 / int(a < 0.7) + 3"))
-    user.drop(tmp_path / "s.toml")
-    user.go_to(user.guide)
-    press(user, "Find the design")
-    user.go_to(user.design)
-    user.will_pick(tmp_path / "code.py")
-    user.click(user.design.run_button)
-    user.press("Ctrl+Z")
-    user.wait()
-    assert "of 10 runs failed" in user.error
-    user.go_to(user.design)
-    user.type(user.design, "method", "optimal")
-    user.click(user.design.panel.button)
-    user.wait()
-    (tmp_path / "code.py").write_text(SIMULATOR)
-    failed = (user.study.result("table").frame["status"] == "failed").sum()
-    user.click(user.design.run_button)
-    user.wait()
-    assert user.study.result("table").frame["status"].to_list() == ["ok"] * 10
-    assert len((tmp_path / "code.log").read_text().split()) == 10 + failed > 10
+    assert user.study.status("design") == "fresh"
+    table = user.study.result("table").frame
+    assert table["y"].to_list() == pytest.approx(table.eval("a + 3 * a * b").to_list())
 
 
 def test_the_pages_of_a_pls_model(user, table):

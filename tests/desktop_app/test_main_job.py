@@ -68,7 +68,7 @@ def test_the_example_is_one_click(user):
     user.click(user.window.start_page.example)
     user.wait()
     assert user.model.overview.bars.data["Q²"].min() > 0.95
-    assert user.marks == "  ✓✓ ✓ "
+    assert user.marks == "✓ ✓✓ ✓ "
     user.turn_to(user.model, "Validation")
     assert "observed peak_near (mg/L)" in user.model.checks.predictions.data
 

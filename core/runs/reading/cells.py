@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
+_HAS_A_PLAIN_POINT = re.compile(r"-?\d+\.(?!\d{3}(?!\d))\d+(?:[eE][+-]?\d+)?")
 _WITH_UNIT = re.compile(r"(.*\d)\s*(%|[^\W\d_]\S*|°\S*)")
 _LEAST_WITH_UNIT = 6  # values with no space before it; fewer may be levels, as in 2D and 3D
 
@@ -53,8 +55,11 @@ def _tidy(cell: str) -> str:
     return text
 
 
+@lru_cache(maxsize=4096)  # a file's first cells are asked about many times over
 def marks(cell: str) -> str:
     """The decimal marks under which a cell is a number."""
+    if _HAS_A_PLAIN_POINT.fullmatch(cell):
+        return "."
     text = _tidy(cell)
     return "".join(mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(text))
 

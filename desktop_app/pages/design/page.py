@@ -1,7 +1,5 @@
 """The runs that are worth making."""
 
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,18 +15,17 @@ from surrolab.core.design.planning import METHODS
 from surrolab.core.design.results import Progress, progress_in, with_results
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.given import suggested_by
+from surrolab.core.project.harvest import add_model
 from surrolab.core.project.project import Project
-from surrolab.core.project.steps import FitStep, InputsStep, Roles, SensitivityStep
+from surrolab.core.project.steps import FitStep, InputsStep, Roles
 from surrolab.core.runs.table import Table
 from surrolab.core.runs.writer import write_table
-from surrolab.core.simulator.function import USUAL_NAME
-from surrolab.desktop_app.pages.design.runner import Runner
 from surrolab.desktop_app.pages.design.terms import TermList
 from surrolab.desktop_app.pages.design.views import Checks, Efficiency, Pairs
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets import files
-from surrolab.desktop_app.widgets.basics import button, named, styled, tip
+from surrolab.desktop_app.widgets.basics import button, named, styled
 from surrolab.desktop_app.widgets.panel import FileField, Panel
 from surrolab.desktop_app.widgets.table import TableView
 
@@ -40,6 +37,7 @@ class DesignPage(StudyPage):
     next_step = "make these runs, and add their results"
 
     results_added = Signal()
+    run_requested = Signal()
 
     def __init__(self, study: Study) -> None:
         self.efficiency, self.pairs, self.checks = Efficiency(), Pairs(), Checks()
@@ -56,7 +54,7 @@ class DesignPage(StudyPage):
             "Terms": self.terms,
         }
         super().__init__(study, Panel("Options", "Design"), views)
-        self.run_button, self.export = button("Run…"), button("Export…")
+        self.run_button, self.export = button("Run"), button("Export…")
         self.toolbar.addWidget(self.run_button)
         self.toolbar.addWidget(self.export)
         self.form = self.panel.add_step(study, "design")
@@ -68,10 +66,10 @@ class DesignPage(StudyPage):
         self.panel.add_file("Choose among", self.among)
         self._climb: Array = np.empty(0)
         self._counted: tuple[Plan, Table | None, Progress] | None = None
-        self._runner = Runner(study, self)
 
         self.panel.button.clicked.connect(lambda: self.compute("design"))
-        self.run_button.clicked.connect(self.run)
+        self.run_button.clicked.connect(self.run_requested)
+        self.run_button.setToolTip("Make these runs with the simulator")
         study.worker.busy_changed.connect(self.schedule)
         self.export.clicked.connect(self._export)
         self.next_button.clicked.connect(self._go_on)
@@ -119,6 +117,8 @@ class DesignPage(StudyPage):
         if not self.progress(plan).waiting.any():
             self.existing.use_own()
             self.compute("design")
+        elif study.options("simulator").is_described:
+            self.run_requested.emit()
         elif path := files.ask_to_open(self, "The results of these runs", files.TABLES):
             study.file_wanted.emit("design", "results", path)
 
@@ -142,23 +142,6 @@ class DesignPage(StudyPage):
             self._counted = plan, table, progress_in(plan, table)
         return self._counted[2]
 
-    @property
-    def simulator(self) -> tuple[Path, str] | None:
-        """The function that the study file named, if it is on this machine."""
-        named = self.study.options("inputs").function
-        return (Path(named[0]), named[1]) if named and Path(named[0]).is_file() else None
-
-    def run(self) -> None:
-        """Make the runs that are waiting or have failed."""
-        title = f"A Python file with a function '{USUAL_NAME}'"
-        file, name = self.simulator or (files.ask_to_open(self, title, files.FUNCTIONS), USUAL_NAME)
-        if file:
-            plan: Plan = self.study.result("design")
-            waiting, failed, _ = self.progress(plan)
-            inputs = [each for each in plan.runs.names if each in plan.candidates.names]
-            keep = partial(self._add_results, plan, f"runs of {file.name}")
-            self._runner.start(file, name, plan.runs.frame.loc[waiting | failed, inputs], keep)
-
     def _add_results(self, plan: Plan, source: str, results: Table) -> None:
         """They join the runs that came before them, in a new table with its own model."""
         study = self.study
@@ -170,10 +153,9 @@ class DesignPage(StudyPage):
             table, outputs = with_results(plan, results, earlier)
             outputs = list(dict.fromkeys([*(e for e in fit.outputs if e in table.names), *outputs]))
             roles = Roles(outputs, list(plan.varied), list(plan.categorical), [])
-            reads = {"table": project.add_file(source, table)}
-            analysis = study.options("sensitivity") if fit.outputs else SensitivityStep()
-            study.show(project.add(fit.with_roles(roles), reads))
-            study.put("sensitivity", analysis, study=study.id("inputs"))
+            former, inputs = study.id("model") if fit.outputs else None, study.made("inputs")
+            added = project.add_file(source, table)
+            study.show(add_model(project, added, fit.with_roles(roles), inputs, former))
 
         if study.attempt(f"add the results in {source}", add):
             if self.isVisible():
@@ -202,10 +184,6 @@ class DesignPage(StudyPage):
         self.panel.button.setEnabled(has_inputs)
         self.export.setVisible(has_runs)
         self.run_button.setVisible(has_runs)
-        self.run_button.setEnabled(not study.worker.is_busy)
-        self.run_button.setText("Run" if (simulator := self.simulator) else "Run…")
-        what = f"{simulator[1]} in {simulator[0]}" if simulator else "a Python function"
-        self.run_button.setToolTip(tip(f"Make these runs with {what}"))
         self.next_button.setVisible(has_runs)
         counts = {"runs": plan.runs, "candidates": plan.candidates} if plan else {}
         self.form.hint({name: f"automatic: {len(each.frame):,}" for name, each in counts.items()})
@@ -215,7 +193,10 @@ class DesignPage(StudyPage):
         if plan:
             done, runs = int((~self.progress(plan).waiting).sum()), len(plan.runs.frame)
             self.run_button.setVisible(done < runs or bool(self.progress(plan).failed.any()))
-            following = "add more runs to these" if done == runs else self.next_step
+            following = (
+                "make these runs" if study.options("simulator").is_described else self.next_step
+            )
+            following = "add more runs to these" if done == runs else following
             self.next_button.setText(f"Next: {following} →")
             made = f" {done:,} of the runs {'has' if done == 1 else 'have'} been made." * bool(done)
             self.tell(plan.heading, about_terms or plan.finding + made, plan.notices)

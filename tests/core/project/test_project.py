@@ -13,6 +13,8 @@ import surrolab as sl
 from surrolab.core.project.project import Project
 from surrolab.core.project.steps import KINDS, FitStep, ValidationStep
 from surrolab.core.runs.table import Table
+from surrolab.core.simulator.batch import Batch
+from surrolab.core.simulator.kit import Kit
 
 from support import INPUTS, KERNELS, OUTPUTS, mixed_runs
 
@@ -182,6 +184,10 @@ def test_a_file_of_version_1_opens_whole(path):
         assert {project.status(id) for id in project.steps} == {"fresh"}
         stored = {step.kind: project.result(id) for id, step in reversed(project.steps.items())}
         added = project.result(project.latest("design").id)
+        kit = Kit(project.options(project.latest("simulator").id), stored["inputs"])
+        made = Batch.of(kit, project.ledger, mixed_runs(3)[INPUTS]).results().frame
+    assert made.eval("a == depth and b == depth and c == rate and d == 2 * depth").all()
+    assert len(stored["suggestion"].runs.frame) == 2
     table = stored["table"]
     assert (table.frame["depth"][1], table.excluded, list(table.formulas)) == (25, (2,), ["load"])
     assert stored["validation"].scores()["q2"][0] > 0.9
