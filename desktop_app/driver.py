@@ -279,9 +279,8 @@ class Driver(QObject):
                 return batch.results()
 
             _check_same(setting, kit)
-            for each in Campaign(options, space or kit.space, make, fit, table, edits).rounds(
-                handle
-            ):
+            campaign = Campaign(options, space or kit.space, make, fit, table, edits, kit)
+            for each in campaign.rounds(handle):
                 handle.show(each)
 
         if has_started := self._start(job, study.id("table")):

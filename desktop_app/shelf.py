@@ -45,7 +45,9 @@ class Shelf:
             ) from None
         names = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
         paths = (self._unnamed / f"{name}.surrolab" for name in names)
-        return next(path for path in paths if not path.exists())
+        return next(
+            path for path in paths if not (path.exists() or path.with_suffix(".runs").exists())
+        )
 
     def is_unnamed(self, project: Path) -> bool:
         return project.resolve().parent == self._unnamed

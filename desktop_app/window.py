@@ -4,8 +4,10 @@ The engine and the plots are imported when first needed, so that the window show
 """
 
 import gc
+import shutil
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, QTimer
@@ -291,7 +293,15 @@ class MainWindow(QMainWindow):
                 self.report(error)
             if project.path != before and self.shelf.is_unnamed(before):
                 before.unlink(missing_ok=True)
+                self._move_run_folders(before.with_suffix(".runs"), project.ledger.run_folders)
             self._show_state()
+
+    def _move_run_folders(self, old: Path, new: Path) -> None:
+        """Those of runs under way must stay. Either way, the project finds them."""
+        if old.is_dir() and not (
+            new.exists() or (self.workbench and self.workbench.driver.is_busy)
+        ):
+            self.errands.start("Moving the runs' folders", lambda _: shutil.move(old, new))
 
     def _show_state(self) -> None:
         for action in self._needing_a_study:

@@ -34,6 +34,8 @@ def run(arguments: Namespace) -> None:
         Workshop(arguments.study, arguments.save, running) as workshop,
         terminal.progress(in_a_log=False) as handle,
     ):
+        if arguments.output:
+            check_table_target(arguments.output, workshop.files)
         campaign = workshop.campaign(options, fit, existing, handle)
         for each in campaign.rounds(handle):
             done.append(each)

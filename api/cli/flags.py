@@ -95,7 +95,7 @@ def _described(places: list[Place]) -> dict[str, Any]:
     if choices := every_choice(places):
         text += f" One of: {', '.join(choices)}."
     is_agreed = all(each.declared.default == declared.default for each in places)
-    if is_agreed and declared.default not in (None, ()) and declared.type is not bool:
+    if is_agreed and declared.default not in (None, (), "") and declared.type is not bool:
         default = ",".join(map(str, declared.default)) if declared.is_list else declared.default
         text += f" Default: {default}."
     kind: dict[str, Any] = {"metavar": "N" if declared.type is int else declared.name.upper()}

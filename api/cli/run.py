@@ -9,6 +9,7 @@ import pandas as pd
 from surrolab.cli import flags, tables, terminal
 from surrolab.core import wording
 from surrolab.core.errors import InputError
+from surrolab.core.inputs.given import strays
 from surrolab.core.project.workshop import Workshop
 from surrolab.core.runs.columns import is_categorical, match
 from surrolab.core.runs.reading.options import ReadOptions
@@ -59,6 +60,8 @@ def run(arguments: Namespace) -> None:
         terminal.stopping_politely(),
         Workshop(arguments.study, arguments.save, options) as workshop,
     ):
+        if arguments.output:
+            check_table_target(arguments.output, workshop.files)
         if design:
             _make(workshop, design, arguments)
         else:
@@ -83,7 +86,7 @@ def _try(workshop: Workshop, *, as_json: bool) -> None:
 
 def _make(workshop: Workshop, design: Table, arguments: Namespace) -> None:
     batch = workshop.batch(design)
-    terminal.notify(batch.about_versions())
+    terminal.notify([*strays(workshop.kit.space, design), *batch.about_versions()])
     if arguments.write:
         with terminal.progress() as handle:
             batch.read(handle)

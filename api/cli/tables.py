@@ -4,6 +4,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from surrolab.cli import terminal
+from surrolab.core.errors import InputError
+from surrolab.core.project.project import Project
+from surrolab.core.project.store import SUFFIX
 from surrolab.core.runs.joining import join
 from surrolab.core.runs.reading import read
 from surrolab.core.runs.reading.options import ReadOptions
@@ -11,16 +14,28 @@ from surrolab.core.runs.table import Table
 
 
 def add_runs(parser: ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE", help="the runs: text, a workbook or npy")
+    parser.add_argument(
+        "table", metavar="TABLE", help="the runs: text, a workbook, npy or a project"
+    )
     parser.add_argument("--results", metavar="TABLE", help="their outputs, if in another file")
 
 
 def load(path: str, options: ReadOptions, *, describe: bool = False) -> Table:
+    if path.lower().endswith(SUFFIX):
+        return _runs_in(path)
     reading = read(Path(path), options)
     if describe and reading.detected:
         terminal.notify([f"Read {path} with {reading.summary}."], prefix="")
     terminal.notify(reading.notices)
     return Table.of(reading.frame)
+
+
+def _runs_in(path: str) -> Table:
+    with Project(path) as project:
+        model = project.latest("model")
+        if not (table := model.reads["table"] if model else 0):
+            raise InputError(f"{path} holds no runs.")
+        return Table.of(project.result(table).kept.reset_index(drop=True))
 
 
 def load_runs(

@@ -8,7 +8,7 @@ import pandas as pd
 from surrolab.core import wording
 from surrolab.core.adaptive.aims import Standing
 from surrolab.core.adaptive.suggestion import SuggestionOptions, next_rows
-from surrolab.core.adaptive.terrain import Terrain
+from surrolab.core.adaptive.terrain import Rounding, Terrain
 from surrolab.core.design.planning import DesignOptions, make_plan
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
@@ -49,6 +49,7 @@ def rounds(
     table: Table | None,
     extend: Callable[[pd.DataFrame], Table],
     fit: Callable[[Table], Surrogate],
+    rounded: Rounding,
     handle: Handle,
 ) -> Iterator[Round]:
     """`extend` makes some runs, and gives the table with all that there are now."""
@@ -61,7 +62,7 @@ def rounds(
     before = -1
     while True:
         model, made = fit(table), len(table.frame)
-        terrain = Terrain(model, space, options.seed, handle)
+        terrain = Terrain(model, space, options.seed, handle, rounded)
         handle.begin("Choosing the next runs", 0)
         standing, ending = options.aim.standing(terrain), ""
         if standing.is_reached:

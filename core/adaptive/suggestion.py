@@ -52,7 +52,7 @@ def suggest(
 def next_rows(aim: Aim, terrain: Terrain, count: int) -> Array:
     """Fewer, if the study allows no more."""
     with blas(), blaming():
-        rows = aim.candidates(terrain, max(_CANDIDATES, 10 * count))
+        rows = terrain.rounded(aim.candidates(terrain, max(_CANDIDATES, 10 * count)))
         x = np.vstack([terrain.x(rows), terrain.failed])
         safety, is_open = terrain.safety(x), terrain.is_new(x)
         is_safe = safety > 0.5

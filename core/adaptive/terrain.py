@@ -18,12 +18,21 @@ from surrolab.core.runs import columns
 _FARTHEST = 1e-4  # the share of a law's unbounded tail that is left alone
 _RISKY = 0.15  # a chance of failing, over which a point is only taken for want of others
 
+Rounding = Callable[[Array], Array]  # from rows to those that the simulator would really get
+
 
 class Terrain:
     """A `row` holds all the inputs of the study, and an `x` those of the model, in its coding."""
 
-    def __init__(self, surrogate: Surrogate, space: Space, seed: int, handle: Handle) -> None:
-        self.surrogate, self.space, self.handle = surrogate, space, handle
+    def __init__(
+        self,
+        surrogate: Surrogate,
+        space: Space,
+        seed: int,
+        handle: Handle,
+        rounded: Rounding = np.asarray,
+    ) -> None:
+        self.surrogate, self.space, self.handle, self.rounded = surrogate, space, handle, rounded
         self.rng = np.random.default_rng([seed, len(surrogate.runs.x)])
         self._guides: dict[int, list[Guide]] = {}
         if not space.varied:

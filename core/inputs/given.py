@@ -66,6 +66,13 @@ def runs_to_make(space: Space, table: Table) -> pd.DataFrame:
     return space.table(given.x)
 
 
+def strays(space: Space, design: Table) -> list[str]:
+    """A notice, if some rows of a design lie outside the study."""
+    given = held_against(space, design, "the design")
+    rows = given.rows[~given.obeys]
+    return [f"Outside the study's bounds or rules: {wording.rows(rows)}."] * bool(len(rows))
+
+
 def _encoded(column: pd.Series, marginal: Marginal, notices: list[str]) -> Array:
     """A level that the study lacks is a gap."""
     known = columns.Input(str(column.name), marginal.labels)

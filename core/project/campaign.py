@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from surrolab.core.adaptive.loop import LoopOptions, Round, rounds
+from surrolab.core.adaptive.terrain import Rounding
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.space import Space
@@ -15,6 +18,7 @@ from surrolab.core.project.steps import FitStep
 from surrolab.core.runs import columns
 from surrolab.core.runs.edits import Edits
 from surrolab.core.runs.table import Table
+from surrolab.core.simulator.kit import Kit
 from surrolab.core.simulator.results import Results
 
 
@@ -28,12 +32,17 @@ class Campaign:
     fit: FitStep = field(default_factory=FitStep)
     table: Table | None = None
     edits: Edits = field(default_factory=Edits)
+    kit: Kit | None = None
 
     def rounds(self, handle: Handle) -> Iterator[Round]:
         start = self.edits.applied_to(self.table) if self.table else None
-        return rounds(
-            self.options, self.space, start, self._extend, lambda e: self._fit(e, handle), handle
-        )
+        fit, kit = partial(self._fit, handle=handle), self.kit
+        rounded: Rounding = np.asarray
+        if kit and list(kit.space.inputs) == list(self.space.inputs):
+            rounded = kit.rounded
+        if kit and not (start or kit.simulator.function or "@" in repr(self.options.aim)):
+            self.options.aim.outputs([e.name for e in kit.simulator.outputs])  # a slip costs no run
+        return rounds(self.options, self.space, start, self._extend, fit, rounded, handle)
 
     def _extend(self, asked: pd.DataFrame) -> Table:
         results = self.make(asked)

@@ -75,7 +75,7 @@ def keep_results(
     A table that a design has been fitted around is left as it is, and gets a successor.
     """
     own = own_table(project, kit.version)
-    if not results.is_ok.any():
+    if not (results.is_ok.any() or (own and results.is_made.any())):
         return own
     base = base if base and not project.options(base).version else None  # or it is another's
     earlier = project.stored(own) if own else None

@@ -49,6 +49,14 @@ class Workshop(ExitStack):
             return latest.id
         return self.project.add(options, result=result, name=name)
 
+    @property
+    def files(self) -> list[str]:
+        """Those of the simulator."""
+        simulator = self.kit.simulator
+        return list(
+            map(str, [*self.kit.inventory.sums, *map(simulator.place, simulator.templates)])
+        )
+
     def batch(self, design: Table) -> Batch:
         return self.launcher.batch(runs_to_make(self.kit.space, design))
 
@@ -80,7 +88,7 @@ class Workshop(ExitStack):
         if existing:
             table = harvest.merged(table, existing, self.kit.space, replaces=False)
             self._base = self._imported(existing)
-        campaign = Campaign(options, self.kit.space, make, fit, table)
+        campaign = Campaign(options, self.kit.space, make, fit, table, kit=self.kit)
         if own:
             campaign.edits = self.project.options(own)
         return campaign

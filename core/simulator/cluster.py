@@ -1,6 +1,8 @@
 """The same runs on Dask. Its workers need surrolab, and must see the same folders."""
 
 import logging
+import shlex
+import sys
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -170,6 +172,10 @@ class _Queue(Venue):
         kind = getattr(_library("dask_jobqueue"), self.cluster)
 
         class Job(kind.job_cls):  # type: ignore[misc, name-defined]
+            def job_script(self) -> str:
+                """Dask pastes in the paths of the keys and the logs as they are."""
+                return super().job_script().replace(str(logs), shlex.quote(str(logs)))
+
             async def start(self) -> None:
                 try:
                     await super().start()
@@ -188,6 +194,7 @@ class _Queue(Venue):
             processes=1,
             memory=self.memory,
             nanny=False,
+            python=shlex.quote(sys.executable),
             worker_extra_args=["--nthreads=1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"],
             job_extra_directives=list(self.directives) or None,
             job_script_prologue=list(self.prologue) or None,

@@ -37,7 +37,9 @@ def write_folders(batch: Batch, rows: list[int], root: Path, handle: Handle) -> 
     kit, root = batch.kit, root.absolute()
     if not kit.commands:
         raise InputError("Only the runs of a command can be written as folders.")
-    present = {each.key for each in _found_in(root) if not (each.path / MARK).exists()}
+    collected = {run.key for run in batch.runs if run}  # which are here to be made again
+    found = _found_in(root)
+    present = {e.key for e in found if not (e.key in collected and (e.path / MARK).exists())}
     orders = batch.orders([row for row in rows if batch.keys[row] not in present], root)
     handle.begin("Writing the run folders", len(orders))
     with folders.writing(root):
@@ -48,7 +50,10 @@ def write_folders(batch: Batch, rows: list[int], root: Path, handle: Handle) -> 
         names = {"last": folders.next_number(root) - 1, "all": ALL, "mark": MARK, "script": SCRIPT}
         (root / ALL).write_bytes((_RUN_ALL % names).encode())
     written = wording.count(len(orders), "run folder")
-    return f"Wrote {written} in {root}. There, sh {ALL} makes the runs."
+    programs = {kit.inventory.located(each.arguments[0].text) for each in kit.commands}
+    outside = wording.listing(sorted(each for each in programs if Path(each).is_absolute()))
+    needs = f" They call {outside}, which must be there too, or among the files." * bool(outside)
+    return f"Wrote {written} in {root}. There, sh {ALL} makes the runs.{needs}"
 
 
 def _script(kit: Kit, order: Order) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The folder of a run: made fresh, and later asked what the run wrote in it."""
 
 import errno
+import hashlib
 import itertools
 import json
 import os
@@ -9,7 +10,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from surrolab.core.errors import InputError
 from surrolab.core.simulator.host import LOG
@@ -20,6 +21,14 @@ CARD = "surrolab-run.json"
 SCRIPT, MARK = "surrolab-run.sh", "surrolab-ended.txt"  # of runs that are made elsewhere
 _END_OF_LOG = 50_000  # bytes
 _LEAST_ROOM = 2**20  # bytes; with less, a program's last writes may have been lost
+
+
+class _Copy(NamedTuple):
+    """A file as it was put into a run's folder."""
+
+    time: int
+    size: int
+    sum: str
 
 
 def next_number(root: Path, prefix: str = "run") -> int:
@@ -41,12 +50,12 @@ def lay_out(kit: Kit, order: Order) -> Path:
             with suppress(FileExistsError):
                 folder.mkdir()
                 break
-        placed: dict[str, int | None] = dict.fromkeys(kit.inventory.templates)
-        for name in (*kit.inventory.copied, *kit.inventory.templates):
+        placed: dict[str, _Copy | None] = dict.fromkeys(kit.inventory.templates)
+        for name in (*kit.inventory.files, *kit.inventory.templates):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        for name in kit.inventory.copied:
-            shutil.copy2(kit.inventory.files[name], folder / name)
-            placed[name] = (folder / name).stat().st_mtime_ns
+        for name, file in kit.inventory.files.items():
+            state = Path(shutil.copy2(file, folder / name)).stat()
+            placed[name] = _Copy(state.st_mtime_ns, state.st_size, kit.inventory.sums[file])
         for name, deck in kit.inventory.templates.items():
             deck.write(folder / name, order.inputs)
         card = {"key": order.key, "version": kit.version, "inputs": order.inputs, "placed": placed}
@@ -81,7 +90,8 @@ class Folder:
         self.key: str = card["key"]
         self.version: str = card["version"]
         self.inputs: Inputs = card["inputs"]
-        self._placed: dict[str, int | None] = card["placed"]
+        self._templates = {name for name, each in card["placed"].items() if not each}
+        self._copies = {name: _Copy(*each) for name, each in card["placed"].items() if each}
 
     @classmethod
     def at(cls, path: Path) -> Self | None:
@@ -97,8 +107,22 @@ class Folder:
 
     def has(self, name: str) -> bool:
         """A file that was copied in, and left as it was, does not count."""
-        file = self.path / name
-        return file.is_file() and file.stat().st_mtime_ns != self._placed.get(name)
+        file, copy = self.path / name, self._copies.get(name)
+        if not (copy and file.is_file()):
+            return file.is_file()
+        if (self.path / SCRIPT).exists():  # carrying the folder may have changed the times
+            return file.stat().st_size != copy.size or not self._starts_with(name, copy)
+        return file.stat().st_mtime_ns != copy.time
+
+    def old_part(self, name: str) -> int:
+        """How many bytes were copied in, if the run has only added to them."""
+        copy = self._copies.get(name)
+        has_grown = copy and (self.path / name).stat().st_size > copy.size
+        return copy.size if copy and has_grown and self._starts_with(name, copy) else 0
+
+    def _starts_with(self, name: str, copy: _Copy) -> bool:
+        with (self.path / name).open("rb") as file:
+            return hashlib.sha256(file.read(copy.size)).hexdigest() == copy.sum
 
     def end_of_log(self) -> str:
         with suppress(OSError), (self.path / LOG).open("rb") as log:
@@ -109,5 +133,5 @@ class Folder:
     def written(self) -> list[str]:
         """The names of the files that the run wrote."""
         names = (each.relative_to(self.path).as_posix() for each in sorted(self.path.rglob("*")))
-        own = {CARD, SCRIPT, MARK, *(name for name, time in self._placed.items() if time is None)}
+        own = {CARD, SCRIPT, MARK, *self._templates}
         return [name for name in names if name not in own and self.has(name)]

@@ -3,6 +3,7 @@
 The first order says what to load. It lives on between runs, so a function is imported only once.
 """
 
+import ctypes
 import json
 import os
 import signal
@@ -37,8 +38,9 @@ def main() -> None:
     for order in map(json.loads, orders):
         with _inside(Path(order["folder"]), order["environment"]):
             fault = _call(function, order["inputs"]) if function else _chain(order)
-            processes.end_descendants(sparing=servants)
-        print(json.dumps(fault), file=answers)
+            has_ended_some = processes.end_descendants(sparing=servants)
+        # A function may count on them, as on a pool of workers, so it must be loaded afresh.
+        print(json.dumps([fault] if function and has_ended_some else fault), file=answers)
 
 
 @contextmanager
@@ -50,6 +52,8 @@ def _inside(folder: Path, environment: dict[str, str]) -> Iterator[None]:
             os.dup2(log.fileno(), stream)
     yield
     sys.stdout.flush()
+    if os.name == "posix":  # or what compiled code printed would land in the next run's log
+        ctypes.CDLL(None).fflush(None)
 
 
 def _call(function: python.Function, inputs: dict[str, Any]) -> str:

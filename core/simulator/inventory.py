@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,8 +15,7 @@ from surrolab.core.runs.text import decode, opened
 from surrolab.core.simulator import python
 from surrolab.core.simulator.commands import Command
 from surrolab.core.simulator.description import Simulator
-from surrolab.core.simulator.rules import FileRule
-from surrolab.core.simulator.templates import Deck
+from surrolab.core.simulator.templates import Deck, with_placeholders_of
 
 TEMPLATE_SUFFIX = ".tpl"  # which a run's file does not have
 _SCRIPTS = (".py", ".sh", ".bash", ".r", ".jl", ".pl", ".rb", ".bat", ".ps1")
@@ -23,14 +23,16 @@ _NEVER_COPIED = (".surrolab", ".surrolab-journal", ".runs", "__pycache__", ".git
 
 
 def read_deck(simulator: Simulator, name: str) -> Deck:
-    """As it was edited in the window, if it was."""
+    """With the inputs that were made in the window, if any."""
     file = simulator.place(name)
     if name in simulator.edited and not file.is_file():
         return Deck(simulator.edited[name], name)
     with opened(file) as stream:
         text, encoding = decode(stream.read(), any_bytes=True)
     encoding = "utf-8" if encoding == "ascii" else encoding
-    return Deck(simulator.edited.get(name, text), name, encoding, file.stat().st_mode & 0o777)
+    if name in simulator.edited:
+        text = with_placeholders_of(simulator.edited[name], text, name)
+    return Deck(text, name, encoding, file.stat().st_mode & 0o777)
 
 
 def is_text(file: Path) -> bool:
@@ -56,21 +58,16 @@ class Inventory:
                 raise InputError(
                     f"{self.files[name]} and {file} would have one name in a run's folder."
                 )
-        # An old result among the files must not pass for that of a run.
-        read = {each.rule.source for each in simulator.outputs if isinstance(each.rule, FileRule)}
-        self.copied = [name for name in self.files if name not in read]
-        self._contents = {file: _content(file) for file in (*self.files.values(), *self._code())}
+        self.sums = {file: _content(file) for file in (*self.files.values(), *self._code())}
 
     @property
     def contents(self) -> list[tuple[str, str]]:
         """The same wherever the study's folder lies."""
         texts = ((name, deck.text) for name, deck in self.templates.items())
-        return sorted(
-            [*texts, *((self._name_in_a_run(e), sum) for e, sum in self._contents.items())]
-        )
+        return sorted([*texts, *((self._name_in_a_run(e), sum) for e, sum in self.sums.items())])
 
     def check_unchanged(self) -> None:
-        for file, content in self._contents.items():
+        for file, content in self.sums.items():
             if _content(file) != content:
                 raise InputError(
                     f"{file} was changed while the runs were being made, so no more were started."
@@ -89,7 +86,7 @@ class Inventory:
                 and is_inside
                 and _is_file(file := self._simulator.place(word))
             ):
-                yield from python.with_neighbours(file) if word.endswith(".py") else [file]
+                yield from python.with_neighbours(file)
 
     def _listed(self) -> Iterator[tuple[str, Path]]:
         taken = {*self.templates, *(each + TEMPLATE_SUFFIX for each in self.templates)}
@@ -111,7 +108,8 @@ class Inventory:
         for program, *arguments in (each.arguments for each in self._commands):
             scripts = (each.text for each in arguments if each.text.lower().endswith(_SCRIPTS))
             paths = map(Path, [self.located(program.text), *scripts])
-            yield from (each for each in paths if each.is_absolute() and _is_file(each))
+            for path in (each for each in paths if each.is_absolute() and _is_file(each)):
+                yield from python.with_neighbours(path)
 
     def located(self, program: str) -> str:
         """One that is in the run's folder is run from there, and one beside the study from here."""
@@ -137,6 +135,9 @@ class Inventory:
                     raise InputError(
                         f"{file} may not be run. Use chmod +x, or put its interpreter first."
                     )
+                with opened(file, any_size=True) as stream:
+                    if re.fullmatch(rb"#!.*\r\n", stream.readline(200)):
+                        raise InputError(f"{file} has Windows line ends, so it cannot be run.")
             elif file.is_absolute():
                 raise InputError(f"There is no program {program}.")
             elif is_bare or at == 0:

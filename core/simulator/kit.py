@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from surrolab.core import wording
+from surrolab.core.arrays import Array
 from surrolab.core.digests import digest
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.space import Space
@@ -27,8 +28,10 @@ class Kit:
         self.commands = [Command.parse(each) for each in simulator.command]
         self.inventory = Inventory(simulator, self.commands)
         self._placeholders = [each for text in self._texts() for each in text.placeholders]
-        for each in self._placeholders:
-            each.check(space.inputs)
+        for text in self._texts():
+            text.check(space.inputs)
+        self._formatted = [each for each in self._placeholders if each.format]
+        self._check_formats()
         self._check_every_input_is_used()
         # All that decides what a run writes, but for the inputs that vary.
         self.version = digest(
@@ -63,10 +66,32 @@ class Kit:
                 "where its value belongs, or remove the input."
             )
 
+    def _check_formats(self) -> None:
+        """Too few digits would run a whole design at a few points."""
+        for each in self._formatted:
+            law = self.space.inputs[each.name]
+            if law.choices == np.inf and not law.formula:
+                values = law.quantiles(np.linspace(0.025, 0.975, 20)).tolist()
+                written = {each.as_written(value) for value in values}
+                is_lost = 0 in written and law.law.startswith("log")
+                if is_lost or len(written) < (2 if each.format.endswith("d") else 5):
+                    raise InputError(
+                        f"{each.where}: '{each.format}' has too few digits for {each.name}, which "
+                        f"is {law.description}."
+                    )
+
+    def rounded(self, x: Array) -> Array:
+        """A matrix of the study's inputs, as the formats will write them."""
+        x = x.copy()
+        for each in (e for e in self._formatted if not self.space.inputs[e.name].levels):
+            column = x[:, self.space.position[each.name]]
+            column[:] = list(map(each.as_written, column.tolist()))
+        return x
+
     def as_written(self, runs: pd.DataFrame) -> list[Inputs]:
         """The inputs of each run, rounded as their formats round them."""
         cells = {name: self._typed(name, runs[name]) for name in self.space.inputs}
-        for each in (e for e in self._placeholders if e.format):
+        for each in self._formatted:
             for row, value in enumerate(values := cells[each.name]):
                 try:
                     values[row] = each.as_written(value)

@@ -64,15 +64,22 @@ class Spot:
                 return name
         return ""
 
-    def replaced(self, name: str, *, keeps_width: bool) -> str:
-        """The text, with a placeholder here. If it `keeps_width`, it may fill the spaces before."""
+    def replaced(self, name: str, *, keeps_width: bool, span: float = np.inf) -> str:
+        """The text, with a placeholder here. If it `keeps_width`, it may fill the spaces before.
+
+        Where there is room, it gets the digits that cut the `span` of its input into 1,000 steps.
+        """
         start, format = self.start, ""
         if keeps_width:
             spaces = len(self.before[0]) - len(self.before[0].rstrip(" "))
             start -= max(spaces - 1, 0)
             digits, exponent = re.findall(r"(?:\.(\d*))?([eEdD]?)[-+]?\d*$", self.written)[0]
             kind = "f" if not exponent else "e" if exponent.islower() else "E"
-            shape = f".{len(digits)}{kind}" if exponent or "." in self.written else "d"
+            unit = 10 ** np.floor(np.log10(abs(self.value) or 1)) if exponent else 1
+            wanted = np.ceil(np.log10(1000 * unit / span)) if 0 < span < np.inf else 0
+            room = max(self.start - start - 1, 0)  # one place is left for a sign or a digit
+            decimals = int(np.clip(wanted, len(digits), len(digits) + room))
+            shape = f".{decimals}{kind}" if exponent or "." in self.written else "d"
             format = f":{self.end - start}{shape}"
         return f"{self.text[:start]}{{{{ {name}{format} }}}}{self.text[self.end :]}"
 

@@ -30,8 +30,8 @@ def descendants() -> list[psutil.Process]:
     return psutil.Process().children(recursive=True)
 
 
-def end_descendants(sparing: Collection[psutil.Process] = ()) -> None:
-    """Politely at first. It goes on until none is left, since they may start others meanwhile."""
+def end_descendants(sparing: Collection[psutil.Process] = ()) -> bool:
+    """Politely at first, and until none is left, as they may start others. False if none was."""
     end, deadline = psutil.Process.terminate, time.monotonic() + _PATIENCE
     while time.monotonic() < deadline and (left := [e for e in descendants() if e not in sparing]):
         for each in left:
@@ -39,3 +39,4 @@ def end_descendants(sparing: Collection[psutil.Process] = ()) -> None:
                 end(each)
         psutil.wait_procs(left, _GRACE)
         end = psutil.Process.kill
+    return end is psutil.Process.kill

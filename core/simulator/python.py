@@ -91,6 +91,8 @@ def described(error: BaseException) -> str:
 def with_neighbours(file: Path) -> list[Path]:
     """The file, and those in its folder that it imports, directly or not."""
     found = [file]
+    if file.suffix != ".py":
+        return found
     for source in found:  # which grows
         for name in _imported_by(source):
             top = file.parent / name.partition(".")[0]

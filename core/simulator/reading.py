@@ -1,5 +1,6 @@
 """Reading a run's folder. What each rule found is kept, so only a new rule has to look."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -27,9 +28,11 @@ class Reader:
     def __init__(self, simulator: Simulator) -> None:
         self._simulator = simulator
         rules = [*[AllReturned()] * bool(simulator.function), *(e.rule for e in simulator.outputs)]
+        self.verdict_key = ""
         self._readers: dict[str, Callable[[Folder, Sources], dict[str, float]]] = {}
         if simulator.runs_code and (simulator.fail_if or simulator.fail_unless):
-            self._readers[digest(simulator.fail_if, simulator.fail_unless)[:16]] = self._verdict
+            self.verdict_key = digest(simulator.fail_if, simulator.fail_unless)[:16]
+            self._readers[self.verdict_key] = self._verdict
         self._readers |= {key_of(e): partial(_found, e) for e in rules if isinstance(e, FileRule)}
         self.keys = list(self._readers)
 
@@ -43,7 +46,7 @@ class Reader:
 
         @cache
         def source(name: str) -> Source:
-            return Source(folder.path / name, name)
+            return Source(folder.path / name, name, folder.old_part(name))
 
         readings: dict[str, Reading] = dict(run.readings)
         for key in (each for each in self.keys if each not in readings):
@@ -61,7 +64,10 @@ class Reader:
                     line = words.line_number(each.text, found.start())
                     raise InputError(f"{each.name}, line {line} says '{found[0]}'")
         for good in self._simulator.fail_unless:
-            if not any(words.phrase(good, strict=True).search(each.text) for each in texts):
+            said = re.compile(
+                rf"(?i:(?<!\bnot )(?<!\bno )){words.phrase(good, strict=True).pattern}"
+            )
+            if not any(said.search(each.text) for each in texts):
                 raise InputError(f"none of its files says '{good}'")
         return {}
 

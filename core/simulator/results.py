@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from surrolab.core import wording
-from surrolab.core.arrays import Mask
+from surrolab.core.arrays import Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.runs import formula
 from surrolab.core.runs.roles import FAILURES, STATUS
@@ -41,11 +42,13 @@ class Results:
 
     @property
     def detailed(self) -> pd.DataFrame:
-        return self.frame.assign(
-            reason=self.reasons,
-            seconds=[run.seconds if run else np.nan for run in self.runs],
-            folder=[run.folder if run else "" for run in self.runs],
-        )
+        details: dict[str, Any] = {
+            "reason": self.reasons,
+            "seconds": [run.seconds if run else np.nan for run in self.runs],
+            "folder": [run.folder if run else "" for run in self.runs],
+        }
+        taken = list(self.frame.columns)
+        return self.frame.assign(**{wording.unused(n, taken): e for n, e in details.items()})
 
     @property
     def is_ok(self) -> Mask:
@@ -94,10 +97,20 @@ def tabulate(
     simulator: Simulator, inputs: pd.DataFrame, runs: Sequence[Run | None], unmade: Sequence[str]
 ) -> Results:
     """`unmade`: the status of each row if it has no run."""
-    keys = Reader(simulator).keys
-    reasons = np.array([_fault(run, keys) if run else "" for run in runs], dtype=object)
+    reader = Reader(simulator)
+    reasons = np.array([_fault(run, reader.keys) if run else "" for run in runs], dtype=object)
     is_made = np.array([run is not None for run in runs], dtype=bool)
     outputs, remarks = _read(AllReturned(), "", runs), list[str]()
+    is_sound = is_made & (reasons == "")
+    if len(lacking := np.flatnonzero(is_sound & outputs.isna().any(axis=1))):
+        names = wording.listing(outputs.columns[outputs[is_sound].isna().any()])
+        remarks.append(f"The function did not always return {names} ({wording.rows(lacking)}).")
+    if key := reader.verdict_key:
+        is_unread = [bool(run and key not in run.readings) for run in runs]
+        if len(unread := np.flatnonzero(is_sound & is_unread)):
+            remarks.append(
+                _about_lost_folders("fail_if and fail_unless cannot be checked in", unread)
+            )
     for each in simulator.outputs:
         is_sound = is_made & (reasons == "")
         if isinstance(each.rule, FileRule):
@@ -157,13 +170,17 @@ def _read(rule: FileRule, name: str, runs: Sequence[Run | None]) -> pd.DataFrame
     )
 
 
+def _about_lost_folders(what: str, rows: Integers) -> str:
+    return (
+        f"{what} {wording.count(len(rows), 'run')} whose folders have gone "
+        f"({wording.rows(rows)}). Retry makes them again."
+    )
+
+
 def _about_gaps(name: str, values: pd.DataFrame, is_sound: Mask) -> Iterator[str]:
     gaps = values.isna().to_numpy()
     if len(unread := np.flatnonzero(is_sound & gaps.all(axis=1))):
-        yield (
-            f"{name} cannot be read from {wording.count(len(unread), 'run')} whose folders have "
-            f"gone ({wording.rows(unread)}). Retry makes them again."
-        )
+        yield _about_lost_folders(f"{name} cannot be read from", unread)
     if (is_sound & gaps.any(axis=1) & ~gaps.all(axis=1)).any():
         yield f"{name} has other rows in some runs than in others. Give its rule along and at."
 

@@ -31,16 +31,20 @@ Decimal = Literal["auto", "point", "comma"]
 class Source:
     """A file of a run, read once for all its rules."""
 
-    def __init__(self, path: Path, name: str) -> None:
-        self.path, self.name = path, name
+    def __init__(self, path: Path, name: str, start: int = 0) -> None:
+        """What lies before the byte `start` is older than the run."""
+        self.path, self.name, self._start = path, name, start
         self._tables: dict[ReadOptions, pd.DataFrame] = {}
 
     @cached_property
     def text(self) -> str:
         with opened(self.path) as file:
+            file.seek(self._start)
             return re.sub("\r\n?", "\n", decode(file.read(), any_bytes=True).text)
 
     def table(self, options: ReadOptions) -> pd.DataFrame:
+        if self._start:
+            raise InputError(f"it added to an old {self.name}, which should not be among the files")
         if options not in self._tables:
             self._tables[options] = read(self.path, options).frame
         return self._tables[options]
@@ -207,6 +211,11 @@ class Column(FileRule):
         with source.blamed():
             if abs(self.row or 1) > len(table):
                 raise InputError(f"the table has only {wording.count(len(table), 'row')}")
+            *above, last = np.isnan(columns.numbers_or_nan(table.iloc[:, 0]))
+            if above and last and not any(above) and (self.row or -1) < 0:
+                raise InputError(
+                    f"the last row starts with '{table.iat[-1, 0]!s}', unlike the others"
+                )
             if self.row:
                 cell = table.iloc[[self.row - (self.row > 0)]]
                 return {"": float(_numbers(cell, self.column)[0])}

@@ -27,7 +27,11 @@ class Slot:
     def __init__(self, kit: Kit, threads: int | None = None) -> None:
         """`threads`: how many a run may use, unless the user has said."""
         self._kit = kit
-        self._limits = {"OMP_NUM_THREADS": str(threads)} if threads else {}
+        usual = {"OMP_NUM_THREADS": str(threads)} if threads else {}
+        self._environment = usual | os.environ
+        if kit.simulator.function:  # a command gets its own variables from the host
+            self._environment["GFORTRAN_UNBUFFERED_PRECONNECTED"] = "y"
+            self._environment |= kit.simulator.expanded_variables
         self._keeper: subprocess.Popen[bytes] | None = None
         self._is_closed = False
 
@@ -65,7 +69,7 @@ class Slot:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 cwd=folder if (folder := self._kit.simulator.place("")).is_dir() else None,
-                env=self._limits | os.environ | self._kit.simulator.expanded_variables,
+                env=self._environment,
                 start_new_session=True,  # a Ctrl+C is for surrolab, which then ends the runs
             )
             if (answer := self._ask(self._kit.to_load, None)) != "":
@@ -91,7 +95,10 @@ class Slot:
         code = self._end() if not line or keeper.stdin.closed else 0
         if self._is_closed and not line:
             raise Stopped
-        return json.loads(line) if line else code
+        if isinstance(answer := json.loads(line) if line else code, list):  # its last one
+            self._end()
+            return answer[0]
+        return answer
 
     def _hang_up(self) -> None:
         if (keeper := self._keeper) and keeper.stdin:

@@ -76,8 +76,40 @@ class Template:
     def placeholders(self) -> list[Placeholder]:
         return [each for each in self._parts if isinstance(each, Placeholder)]
 
+    def check(self, inputs: Collection[str]) -> None:
+        for each in self.placeholders:
+            each.check(inputs)
+        for number, line in enumerate(PLACEHOLDER.sub("", self.text).split("\n"), start=1):
+            near = re.search(r"\{\{[^{},]*(?:\}|$)\}?", line)
+            if near and set(re.findall(r"[^\W\d]\w*", near[0])) & {*inputs}:
+                raise InputError(
+                    f"{self.source}, line {number}: '{near[0]:.40}' is no placeholder. Write "
+                    "{{ name }}; for a calculation, give the study an input with a formula."
+                )
+
     def filled(self, inputs: Inputs) -> str:
         return "".join(e if isinstance(e, str) else e.text(inputs[e.name]) for e in self._parts)
+
+
+def with_placeholders_of(template: str, text: str, source: str) -> str:
+    """A file as it is now, with the lines of a template that was made from it."""
+    lines, made = text.splitlines(keepends=True), template.splitlines(keepends=True)
+    found = lines.copy()
+    for at, line in enumerate(made):
+        if PLACEHOLDER.search(line):
+            around = (each.strip() for each in PLACEHOLDER.split(line)[::3])
+            pattern = re.compile(r"\s*(?:\{\{.*?\}\}|\S+)\s*".join(map(re.escape, around)))
+            is_in_place = len(lines) == len(made) and pattern.fullmatch(lines[at].strip())
+            alike = (row for row, each in enumerate(lines) if pattern.fullmatch(each.strip()))
+            if len(rows := [at] if is_in_place else list(alike)) != 1:
+                raise InputError(
+                    f"{source} has changed, and it is not clear where '{line.strip():.60}' belongs "
+                    "now. Take the file again on the Simulator page."
+                )
+            found[rows[0]] = (
+                line.rstrip("\r\n") + lines[rows[0]][len(lines[rows[0]].rstrip("\r\n")) :]
+            )
+    return "".join(found)
 
 
 @dataclass(frozen=True)

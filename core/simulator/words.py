@@ -21,6 +21,11 @@ _MULTIPLIER = re.compile(r"[fpnuµmkKMGT]|meg|Meg|MEG")
 _UNIT = re.compile(r"\.|(?![eE]$)(?:[^\W\d_]|[%°/])\S*")
 _TWO_MARKS = re.compile(r"[-+−]?(?:\d+|\d{1,3}\.\d{3}(?=,\d+(?![\d.]))),\d")
 
+# What makes a number the start of something else: 0.1-04, 1.-100, 1.5x10^3, 1.5 E+03, 1'234, 1/3,
+# 12:30, 1+2i.
+_GOES_ON = re.compile(
+    r"[-+]0\d(?![\d.])|(?<=\.)[-+]\d{3}|[x×*]10\^| [eE][-+]\d|['/:]\d|[-+][\d.]+[ij]\b"
+)
 _THOUSANDS = {
     decimal: re.compile(rf"[-+−]?[1-9]\d{{0,2}}\{mark}\d{{3}}(?!\d)")
     for decimal, mark in (("point", ","), ("comma", "."))
@@ -41,6 +46,10 @@ def number_in(word: re.Match[str], decimal: str = "auto") -> float:
         raise _has_a_comma(shown)
     if decimal != "auto" and _THOUSANDS[decimal].match(shown):
         raise InputError(f"'{shown}' may be one number or several: pick it with a regex")
+    is_bound = word.string[: word.start()].endswith("<")
+    if word["number"] and (is_bound or _GOES_ON.match(word.string, word.end("number"))):
+        whole = "<" * is_bound + word.string[word.start() :].strip()
+        raise InputError(f"'{whole:.30}' is no plain number: pick what you mean with a regex")
     if tail and _MULTIPLIER.fullmatch(tail):
         raise InputError(
             f"in '{word[0]}', {tail} may be a unit or a multiplier: pick the number with a regex"

@@ -208,7 +208,8 @@ def _levels(cells: list[Any], counts: np.ndarray) -> list[str | None]:
 
 def with_levels_restored(column: pd.Series, levels: Iterable[str]) -> pd.Series:
     """A level such as 'NA', or 'none' among numbers, is read as a gap unless it is known."""
-    lost = list(filter(is_missing if column.dtype.kind == "f" else is_no_level, levels))
+    is_text = column.dtype.kind != "f" and column.notna().any()
+    lost = list(filter(is_no_level if is_text else is_missing, levels))
     if len(lost) != 1 or (column == lost[0]).any():
         return column
     return column.astype(object).fillna(lost[0])

@@ -111,9 +111,9 @@ def _checked_lines(text: str, dialect: Dialect, notices: list[str]) -> Iterator[
     def ragged(offset: int, line: str) -> InputError:
         number = len(re.findall(r"\r\n?|\n", text[:offset])) + 1
         return InputError(
-            f"Line {number} has {len(split(line, separator))} cells where the others have "
-            f"{dialect.width}: '{line[:60]}'. Complete or remove it, and quote text that holds a "
-            "separator."
+            f"Line {number} has {wording.count(len(split(line, separator)), 'cell')} where the "
+            f"others have {dialect.width}: '{line[:60]}'. Complete or remove it, and quote text "
+            "that holds a separator."
         )
 
     for offset, line in records(text, dialect.start):

@@ -142,9 +142,9 @@ class Decks(QWidget):
                 draft = draft.with_inputs(
                     [InputRow(name, "integer" if is_whole else "uniform", *ends)]
                 )
-                draft.marginal(len(draft.inputs) - 1)
                 study.put("inputs", draft)
-            text = spot.replaced(name, keeps_width=self.keeps_width.isChecked())
+            low, high = draft.marginal([each.name for each in draft.inputs].index(name)).bounds
+            text = spot.replaced(name, keeps_width=self.keeps_width.isChecked(), span=high - low)
             changes = {
                 "templates": tuple(dict.fromkeys([*before.templates, file])),
                 "files": tuple(each for each in before.files if each != file),

@@ -82,5 +82,5 @@ def _about(trial: Results | None) -> str:
     took = f"The trial run took {wording.duration(run.seconds)}"
     if trial.outputs.empty:
         return f"{took}. Under Outputs, click a number in one of its files to make it an output."
-    values = (f"{name} = {wording.number(value)}" for name, value in trial.outputs.iloc[0].items())
+    values = (f"{name} = {value:.6g}" for name, value in trial.outputs.iloc[0].items())
     return f"{took}, and gave {wording.listing(values)}."

@@ -209,7 +209,7 @@ def test_options_settle_what_a_file_leaves_open(tmp_path):
 def test_faults_far_down_a_long_file_are_found(read):
     lines = ["a,b", *(f"{row}.5,{row}" for row in range(300_000))]
     assert read("\n".join([*lines, "1.0D+02,****"])).iloc[-1].fillna(0).to_list() == [100, 0]
-    with pytest.raises(sl.InputError, match="Line 300002 has 1 cells"):
+    with pytest.raises(sl.InputError, match="Line 300002 has 1 cell "):
         read("\n".join([*lines, "7"]))
 
 

@@ -138,7 +138,7 @@ def test_a_template_keeps_its_encoding_and_line_ends(scratch, encoding):
             "in.txt, line 3: there is no input 'xx'. Did you",
         ),
         ("in.txt", "{{ x }}", "{{ x:F10.3 }}", "in.txt, line 1: 'F10.3' is not a format"),
-        ("in.txt", "{{ x }}", "{{ x:4.2f }}", "Run 1: in.txt, line 1: x is 50.00, which is wider"),
+        ("in.txt", "{{ x }}", "{{ x:4.2f }}", "in.txt, line 1: x is 12.50, which is wider"),
         ("sim.py", "2 * x", "float('nan')", "failed: out.txt, line 1: 'nan' is not a number"),
         ("sim.py", "give(2 * x)", "os.kill(os.getpid(), 11)", "ended by the signal SIGSEGV"),
     ],

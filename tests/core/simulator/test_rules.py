@@ -69,6 +69,13 @@ def read(scratch):
         ("y = 1,234.5", "regex = '= (.*)', decimal = 'point'", 1234.5),
         ("y = 1,234", "regex = '= (.*)'", "may hold a decimal comma"),
         ("y = 1.5k", "after = 'y'", "a unit or a multiplier"),
+        *(
+            (f"y = {each}", "after = 'y'", "is no plain number")
+            for each in ("0.12-04", "1.-100", "1.5x10^-3", "1.5 E+03", "1'234.5", "1/3", "12:30")
+        ),
+        ("y = 1.5+2.0i", "after = 'y'", "is no plain number"),
+        ("y = <0.001", "after = 'y'", "is no plain number"),
+        ("t h\n1 2\n2 3\nElapsed 12.5", "column = 'h', row = -1", "starts with 'Elapsed'"),
         ("y = 1.5E", "after = 'y'", "not a number"),
         ("y = 1.#INF", "after = 'y'", "not a number"),
         ("y = 1e999", "after = 'y'", "not a number"),
