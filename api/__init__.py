@@ -18,7 +18,17 @@ if TYPE_CHECKING:
     )
     from surrolab.core.handle import Handle
     from surrolab.core.inputs.study_file import read_space, write_space
-    from surrolab.core.model.estimator import PLS, Auto, Boosting, Kriging, Linear, Marrel2005
+    from surrolab.core.model.estimator import (
+        PLS,
+        Auto,
+        Boosting,
+        Cokriging,
+        Field,
+        Kriging,
+        Linear,
+        Marrel2005,
+        MultiFidelity,
+    )
     from surrolab.core.options import option
     from surrolab.core.runs.reading import read_table
     from surrolab.core.runs.writer import write_table
@@ -53,7 +63,17 @@ _HOMES = {
     ],
     "core.handle": ["Handle"],
     "core.inputs.study_file": ["read_space", "write_space"],
-    "core.model.estimator": ["Auto", "Boosting", "Kriging", "Linear", "Marrel2005", "PLS"],
+    "core.model.estimator": [
+        "Auto",
+        "Boosting",
+        "Cokriging",
+        "Field",
+        "MultiFidelity",
+        "Kriging",
+        "Linear",
+        "Marrel2005",
+        "PLS",
+    ],
     "core.options": ["option"],
     "core.runs.reading": ["read_table"],
     "core.runs.writer": ["write_table"],
@@ -78,7 +98,9 @@ __all__ = [
     "Auto",
     "Basis",
     "Boosting",
+    "Cokriging",
     "Criterion",
+    "Field",
     "Handle",
     "Index",
     "InputError",
@@ -86,6 +108,7 @@ __all__ = [
     "Kriging",
     "Linear",
     "Marrel2005",
+    "MultiFidelity",
     "Notice",
     "Shape",
     "Stopped",

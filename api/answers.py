@@ -14,6 +14,8 @@ from surrolab.core.runs import columns
 from surrolab.core.runs.table import Table
 from surrolab.notices import shown
 
+_OF_A_FIELD = 24  # columns
+
 
 def propagate(
     model: Estimator, space: Any = None, *, handle: Handle | None = None, **options: Any
@@ -25,7 +27,7 @@ def propagate(
     """
     step, study = PropagationStep.parse(options), None if space is None else as_space(space)
     found = step.run(handle or Handle(), as_estimator(model).fitted(), study)
-    return shown(Table.of(found.answers.frame, found.notices))
+    return shown(Table.of(found.with_fields, found.notices))
 
 
 def profile(
@@ -35,12 +37,12 @@ def profile(
 
     The curves pass through the point `at`, with 95% intervals; an input that it lacks is in the
     middle of its law. Without `at` they are main effects: means over the other inputs, between
-    their 10% and 90% quantiles.
+    their 10% and 90% quantiles. A long curve or a map is taken at 24 places.
     """
     explorer, tables = _explorer(model, space), []
     runs = explorer.surrogate.runs
     point = None if at is None else explorer.point_at(dict(at))
-    for output, name in enumerate(runs.outputs):
+    for output in runs.telling(_OF_A_FIELD).tolist():
         curves = (
             explorer.main_effects(output, Handle())
             if point is None
@@ -49,7 +51,7 @@ def profile(
         for column, (values, mean, low, high) in curves.items():
             known = runs.inputs[column]
             decoded = columns.decode(values[:, None], {"value": known.levels})["value"]
-            parts = {"output": name, "input": known.name, "value": decoded}
+            parts = {"output": runs.outputs[output], "input": known.name, "value": decoded}
             tables.append(pd.DataFrame(parts | {"mean": mean, "low": low, "high": high}))
     notices = [] if point is None else explorer.cautions(point)
     return shown(Table.of(pd.concat(tables, ignore_index=True), notices))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surrolab.core import wording
 from surrolab.core.analysis import components as latent
 from surrolab.core.analysis.choices import choice_table
 from surrolab.core.analysis.findings import chosen_rows
@@ -33,6 +34,7 @@ from surrolab.core.project.steps import (
     SuspectsStep,
 )
 from surrolab.core.runs import columns
+from surrolab.core.runs.fidelities import at_fidelities
 from surrolab.core.runs.runs import Runs, as_table
 from surrolab.core.runs.table import Table
 from surrolab.notices import shown
@@ -49,7 +51,7 @@ class Check:
     predictions: Any = field(repr=False)  # shaped like y, and NaN where a run was left out
     low: Any = field(repr=False)
     high: Any = field(repr=False)
-    scores: pd.DataFrame = field(repr=False)
+    scores: pd.DataFrame = field(repr=False)  # a row for each output, and one for a whole field
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ def validate(
     *,
     test: tuple[Any, Any] | None = None,
     noise_variance: Any = None,
+    level: Any = None,
+    coordinates: Any = None,
     seed: int = 0,
     handle: Handle | None = None,
 ) -> Check:
@@ -85,9 +89,10 @@ def validate(
 
     `folds` is a count or a label for each row, and everything is refitted without each fold; or
     "loo", for leave-one-out with no refit. With `test=(X, y)`, those runs are predicted instead.
+    With a `level` of fidelity for each row, only the finest runs are scored.
     """
     recipe, handle = as_estimator(model).recipe(), handle or Handle()
-    runs = Runs.of(X, y, noise_variance, with_gaps=recipe.takes_gaps)
+    runs = recipe.runs_of(X, y, noise_variance, level=level, coordinates=coordinates)
     whole_number("seed", seed, 0)
     if test is not None:
         if not (isinstance(test, tuple | list) and len(test) == 2):
@@ -103,7 +108,7 @@ def validate(
     warn([*notices, *result.notices])
 
     shape, scores = OutputShape(y), result.scores()
-    by_output = scores.set_index("output")
+    by_output = result.column_scores().set_index("output")
     q2, rmse, coverage, verdict = (
         by_output[name].item() if shape.is_vector else by_output[name]
         for name in ("q2", "rmse", "coverage", "verdict")
@@ -118,6 +123,7 @@ def compare(
     models: Any = None,
     folds: Any = 6,
     *,
+    level: Any = None,
     learning_curve: bool = True,
     seed: int = 0,
     handle: Handle | None = None,
@@ -132,7 +138,10 @@ def compare(
     else:
         given = models if isinstance(models, list | tuple | None) else [models]
         recipes = trial.labelled(options.recipes() if given is None else list(map(_recipe, given)))
-    runs = Runs.of(X, y, with_gaps=all(each.takes_gaps for each in recipes.values()))
+    with_gaps = all(each.takes_gaps for each in recipes.values())
+    as_fields = any(each.sees_fields for each in recipes.values())
+    runs = Runs.of(X, y, with_gaps=with_gaps, as_fields=as_fields)
+    runs = runs if level is None else at_fidelities(runs, level)
     result = trial.compare(recipes, runs, folds, options, handle or Handle())
     warn([*runs.notices, *result.notices])
     return Compared(result.scores, result.learning, result.verdicts())
@@ -230,9 +239,12 @@ def save_model(model: Estimator, project: str | os.PathLike[str], name: str | No
     variances = (
         [] if runs.variances is None else [f"noise variance of {each}" for each in runs.outputs]
     )
-    values = runs.y if runs.variances is None else np.hstack([runs.y, runs.variances])
+    values = runs.values if runs.variances is None else np.hstack([runs.values, runs.variances])
     table = table.join(pd.DataFrame(values, columns=[*runs.outputs, *variances]))
+    if fidelity := wording.unused("fidelity", table.columns) * (runs.fidelity is not None):
+        table = table.assign(**{fidelity: runs.fidelity})
     step = FitStep(
+        fidelity=fidelity,
         outputs=runs.outputs,
         inputs=tuple(runs.input_names),
         categorical=tuple(each.name for each in runs.inputs if each.levels),

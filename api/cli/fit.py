@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+import numpy as np
 import pandas as pd
 
 from surrolab.cli import flags, tables, terminal
@@ -21,6 +22,7 @@ from surrolab.core.project.steps import (
     ValidationStep,
 )
 from surrolab.core.runs.edits import Edits
+from surrolab.core.runs.quantities import brief
 from surrolab.core.runs.reading.options import ReadOptions
 from surrolab.core.runs.table import Table
 
@@ -66,13 +68,14 @@ def report(
     *,
     as_json: bool,
 ) -> None:
-    runs, scores = surrogate.runs, validation.scores()
+    runs = surrogate.runs
     terminal.notify([*surrogate.notices, *validation.notices, *suspects.notices])
     if as_json:
+        scores = validation.column_scores()
         scores.insert(1, "model", surrogate.recipe.name)
-        scores["details"] = list(surrogate.descriptions.values())
+        scores["details"] = [each.description for each in surrogate.predictors]
         scores["validation"] = validation.scheme
-        scores["left_out"] = (~runs.usable).sum(axis=0)
+        scores["left_out"] = np.isnan(runs.values).sum(axis=0)
         scores["inputs"] = pd.Series([runs.input_names] * len(scores))
         scores["suspects"] = terminal.nested(suspects.frame, runs.outputs)
         if parameters:
@@ -82,10 +85,10 @@ def report(
         return
 
     inputs = wording.count(len(runs.inputs), "input")
-    terminal.say(f"From {inputs}: {wording.listing(runs.input_names, most=60)}.")
+    terminal.say(f"From {inputs}: {wording.listing(brief(runs.input_names), most=60)}.")
     terminal.say(f"Model: {surrogate.recipe.name}. Validation: {validation.scheme}.")
     terminal.say()
-    terminal.print_table(score_table(scores))
+    terminal.print_table(score_table(validation.scores()))
     terminal.say()
     for sentence in validation.summary():
         terminal.say(sentence)

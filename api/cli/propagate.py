@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
         found = step.run(handle, *models.load(arguments))
     terminal.notify(found.notices)
     if arguments.json:
-        terminal.print_json(found.answers.frame)
+        terminal.print_json(found.with_fields)
         return
     for output, rows in found.answers.frame.groupby("output", sort=False):
         terminal.say(found.finding(output))

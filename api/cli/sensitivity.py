@@ -67,7 +67,11 @@ def report(indices: Table, by: str | None = None) -> None:
     terminal.notify(indices.notices)
     findings.chosen_rows(indices.frame, by)  # which refuses what the method does not have
     terminal.say("Indices, with 95% intervals.")
-    for output, rows in indices.frame.groupby("output", sort=False):
+    if "field" in indices.frame:
+        terminal.say(
+            "Those of a curve or a map are for all of it; --json gives them at each place."
+        )
+    for output, rows in findings.of_quantities(indices.frame).groupby("output", sort=False):
         inputs, pairs = findings.rows_of(rows), findings.rows_of(rows, pairs=True)
         terminal.say()
         terminal.say(f"{output}: {findings.finding(inputs)}")

@@ -76,8 +76,10 @@ def print_json(table: pd.DataFrame) -> None:
 
 def nested(table: pd.DataFrame, outputs: Iterable[str]) -> pd.Series:
     """For each output, its rows as a list of records."""
-    rows = table.set_index("output")
-    return pd.Series([rows[rows.index == name].to_dict("records") for name in outputs])
+    groups = {
+        name: e.drop(columns="output").to_dict("records") for name, e in table.groupby("output")
+    }
+    return pd.Series([groups.get(name, []) for name in outputs])
 
 
 def _plain(value: object) -> object:

@@ -103,13 +103,13 @@ class Everywhere(Aim):
             weights = belief.guide.weight * safety * stakes(output, belief)
             return Narrowing(belief, targets, lambda _: weights)
 
-        outputs = [at for at in range(len(runs.outputs)) if terrain.guides(at)] or [0]
+        outputs = [at for at in runs.telling(_MOST_OUTPUTS).tolist() if terrain.guides(at)] or [0]
         if len(outputs) > _MOST_OUTPUTS:
             outputs = sorted(outputs, key=error)[-_MOST_OUTPUTS:]
         return Sum([narrowing(at, each) for at in outputs for each in _beliefs(terrain, at, x)])
 
     def purpose(self, terrain: Terrain) -> str:
-        outputs = wording.listing(terrain.surrogate.runs.outputs)
+        outputs = wording.listing(each.name for each in terrain.surrogate.runs.quantities)
         return f"They lie where they should lower the error of {outputs} the most."
 
     def standing(self, terrain: Terrain) -> Standing:
@@ -163,7 +163,7 @@ class Optimum(Aim):
             x = terrain.x(rows)
             safety = terrain.safety(x)
             promising = np.argsort(-self.gain(terrain, x, safety).expected() * safety)
-            means = goal.sign * terrain.surrogate.predictors[goal.output].mean(x)
+            means = goal.sign * terrain.surrogate.only([goal.output]).mean(x)[:, 0]
             means[safety < 0.5] = np.inf
             leaders = rows[np.r_[promising[:8], means.argsort()[:2]].repeat(count // 40)]
             steps = step * terrain.rng.uniform(0.3, 1.5, len(leaders))

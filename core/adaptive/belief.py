@@ -9,9 +9,10 @@ from surrolab.core.arrays import Array, Integers
 from surrolab.core.handle import Handle
 from surrolab.core.model.auto.ensemble import Ensemble
 from surrolab.core.model.auto.transform import Transform
+from surrolab.core.model.fitting import fit_output
 from surrolab.core.model.kriging.process import Process
 from surrolab.core.model.kriging.recipe import KrigingRecipe
-from surrolab.core.model.surrogate import Surrogate, fit_output
+from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.numerics import threads
 
 _MOST_GUIDES = 3
@@ -37,11 +38,13 @@ class Guide(NamedTuple):
 def guides_of(surrogate: Surrogate, output: int, handle: Handle) -> list[Guide]:
     """The heaviest first; none if the output is constant. Other models leave it to kriging."""
     model: object = surrogate.predictors[output]
-    model = getattr(model, "inner", model)  # without the runs that it doubts
+    while hasattr(model, "inner"):  # without the runs that it doubts, or that only correct it
+        model = model.inner
     if not isinstance(model, Ensemble | Process):
         sample = surrogate.runs.sample(output)
         complete = sample.part(np.flatnonzero(~np.isnan(sample.x.sum(axis=1))))
         model = fit_output(KrigingRecipe(), complete, handle.unwatched())
+        model = getattr(model, "inner", model)
     if isinstance(model, Process):
         return [Guide(1, Transform(0, 0, 1), model, 1)]
     if not isinstance(model, Ensemble):

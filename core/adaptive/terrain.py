@@ -96,7 +96,7 @@ class Terrain:
     @cached_property
     def failed(self) -> Array:
         runs = self.surrogate.runs
-        return runs.x[np.isfinite(runs.x).all(axis=1) & np.isnan(runs.y).all(axis=1)]
+        return runs.x[np.isfinite(runs.x).all(axis=1) & ~runs.is_known.any(axis=1)]
 
     @cached_property
     def _failure_model(self) -> Callable[[Array], Array] | None:

@@ -4,12 +4,13 @@ import pandas as pd
 
 from surrolab.core.model.auto.ensemble import Ensemble
 from surrolab.core.model.auto.trials import Trials
+from surrolab.core.model.field.model import FieldModel
 from surrolab.core.model.guarded import Guarded
 from surrolab.core.model.kriging.process import Process
 from surrolab.core.model.kriging.selection import Selection
+from surrolab.core.model.large import Refined
 from surrolab.core.model.pls.latent import Latent
 from surrolab.core.model.pls.selection import Pruning
-from surrolab.core.model.predictor import Predictor
 from surrolab.core.model.scores import q2_text
 from surrolab.core.model.surrogate import Surrogate
 
@@ -18,9 +19,9 @@ Record = Trials | Selection | Pruning
 _HEADINGS = {"q2": "Q²", "latent_levels": "latent levels"}
 
 
-def choice(predictor: Predictor) -> Record | None:
+def choice(predictor: object) -> Record | None:
     match predictor:
-        case Guarded():
+        case Guarded() | Refined():
             return choice(predictor.inner)
         case Ensemble():
             return predictor.trials
@@ -32,8 +33,13 @@ def choice(predictor: Predictor) -> Record | None:
 
 
 def choice_table(surrogate: Surrogate) -> pd.DataFrame:
-    records = filter(None, map(choice, surrogate.predictors))
-    if tables := {each.output: each.table() for each in records}:
+    tables = {}
+    for part in surrogate.parts:
+        if isinstance(part.model, FieldModel) and part.model.tried:
+            tables[part.name] = pd.DataFrame(list(part.model.tried)).rename(columns={"name": "way"})
+        elif record := choice(part.model):
+            tables[part.name] = record.table()
+    if tables:
         return pd.concat(tables, names=["output"]).reset_index("output").reset_index(drop=True)
     return pd.DataFrame(columns=["output"])
 

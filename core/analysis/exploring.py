@@ -1,6 +1,7 @@
 """What a model says as its inputs move: through a point, on average, over a plane, and at best."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ class Explorer:
             raise InputError("No input can move.")
         count = int(np.clip(_POINTS / len(self.region.free), 9, 41))
         self._steps = {at: self.region.steps(at, count) for at in self.region.free}
-        self._each = [surrogate.of_output(at) for at in range(len(runs.outputs))]
+        self._model_of = cache(lambda output: surrogate.only([output]))
 
     def at(self, point: Array) -> Forecast:
         """Of every output."""
@@ -62,7 +63,9 @@ class Explorer:
     def _forecast(self, x: Array, is_allowed: Mask, output: int) -> Array:
         """A line for each field of a forecast, with NaN at the rows that are not allowed."""
         found = np.full((4, len(x)), np.nan)
-        found[:, is_allowed] = np.array(self._each[output].forecast(x[is_allowed], LEVEL))[..., 0]
+        found[:, is_allowed] = np.array(self._model_of(output).forecast(x[is_allowed], LEVEL))[
+            ..., 0
+        ]
         return found
 
     def curves(self, point: Array, output: int) -> dict[int, Curve]:
@@ -85,7 +88,7 @@ class Explorer:
                 np.tile(cases, (len(values), 1)), at, values.repeat(len(cases))
             )
             y = np.full(len(x), np.nan)
-            y[is_allowed] = self._each[output].mean(x[is_allowed])[:, 0]
+            y[is_allowed] = self._model_of(output).mean(x[is_allowed])[:, 0]
             table = pd.DataFrame(y.reshape(len(values), -1).T)
             curves[at] = Curve(
                 values, table.mean().to_numpy(), *table.quantile([0.1, 0.9]).to_numpy()
@@ -103,7 +106,7 @@ class Explorer:
 
     def best(self, options: GoalOptions, handle: Handle) -> tuple[Array, list[str]]:
         """From the best of a sample, moving one or two inputs at a time, ever less far."""
-        aim, region = _Aim(self._each, options), self.region
+        aim, region = _Aim(self.surrogate, options), self.region
         handle.begin("Searching", _STARTS)
         found = []
         for start in region.sample[np.lexsort(aim.losses(region.sample)[::-1])[:_STARTS]]:
@@ -124,7 +127,7 @@ class Explorer:
 
     def _near_failures(self, point: Array) -> list[str]:
         runs = self.surrogate.runs
-        chances = (failure_chances(runs, at, point[None], 0) for at in range(len(runs.outputs)))
+        chances = (failure_chances(runs, at, point[None], 0) for at in runs.telling(1))
         is_near = any(each is not None and each[0] > 0.5 for each in chances)
         return ["Runs have failed around this point, so it may fail too."] * is_near
 
@@ -185,16 +188,17 @@ def _grid(first: Array, second: Array) -> Array:
 
 
 class _Aim:
-    def __init__(self, models: Sequence[Surrogate], options: GoalOptions) -> None:
-        self._models, outputs = models, [each.runs.outputs[0] for each in models]
+    def __init__(self, surrogate: Surrogate, options: GoalOptions) -> None:
+        outputs = surrogate.runs.outputs
         self._limits = [Limit.parse(each, outputs) for each in options.limits]
-        self._units = [float(each.runs.sample(0).y.std()) or 1.0 for each in models]
         self._output, self._sign, self._target = Goal.parse(options.goal, outputs)
+        needed = {self._output, *(each.output for each in self._limits)}
+        self._models = {at: surrogate.only([at]) for at in needed}
+        self._units = {at: float(surrogate.runs.sample(at).y.std()) or 1.0 for at in needed}
 
     def losses(self, x: Array) -> Array:
         """Two lines: by how much the limits are broken, and then how far the goal is missed."""
-        needed = {self._output, *(each.output for each in self._limits)}
-        y = {at: self._models[at].mean(x)[:, 0] for at in needed}
+        y = {at: model.mean(x)[:, 0] for at, model in self._models.items()}
         broken, own = np.zeros(len(x)), y[self._output]
         for limit in self._limits:
             beyond = (y[limit.output] - limit.value) * (-1 if limit.is_upper else 1)

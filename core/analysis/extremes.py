@@ -5,14 +5,18 @@ import pandas as pd
 
 from surrolab.core import wording
 from surrolab.core.handle import Handle
+from surrolab.core.model.fitting import for_each
 from surrolab.core.model.guarded import Guarded
-from surrolab.core.model.kriging.ground import MOST_SITES
 from surrolab.core.model.predictor import Constant, Recipe
-from surrolab.core.model.surrogate import Surrogate, for_each
+from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.suspects import LEAST_RUNS, Suspect, find_suspects
 from surrolab.core.runs.table import Table
 
-_LIMITS = f"Suspicious runs are only looked for among {LEAST_RUNS} to {MOST_SITES:,} runs."
+MOST_RUNS = 10_000
+_LIMITS = (
+    f"Suspicious runs are only looked for among {LEAST_RUNS} to {MOST_RUNS:,} runs, and not in "
+    "curves or maps."
+)
 
 
 def suspect_table(surrogate: Surrogate, handle: Handle) -> Table:
@@ -27,11 +31,12 @@ def suspect_table(surrogate: Surrogate, handle: Handle) -> Table:
         return find_suspects(runs.sample(output), handle)
 
     counts = runs.usable.sum(axis=0)
-    examined = [at for at, count in enumerate(counts) if LEAST_RUNS <= count <= MOST_SITES]
+    single = (int(each.columns[0]) for each in runs.quantities if not each.is_field)
+    examined = [at for at in single if LEAST_RUNS <= counts[at] <= MOST_RUNS]
     handle.begin("Looking for suspicious runs", len(examined))
     found = zip(examined, for_each(of, examined, runs, handle), strict=True)
     rows = [(runs.outputs[at], each.row + 1, *each[1:]) for at, some in found for each in some]
-    is_wanted = surrogate.recipe.down_weights or counts.max() > MOST_SITES
+    is_wanted = surrogate.recipe.down_weights or counts.max() > MOST_RUNS
     notices = [_LIMITS] if is_wanted and len(examined) < len(runs.outputs) else []
     return Table.of(pd.DataFrame(rows, columns=["output", *Suspect._fields]), notices)
 

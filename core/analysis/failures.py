@@ -19,7 +19,7 @@ def failure_model(runs: Runs, output: int | None, seed: int) -> Callable[[Array]
     One has that has its inputs but lacks the `output`, or if that is None, lacks them all.
     """
     is_made = np.isfinite(runs.x).all(axis=1)
-    lacks = np.isnan(runs.y[is_made])
+    lacks = np.isnan(runs.values[is_made])
     if not (has_failed := lacks.all(axis=1) if output is None else lacks[:, output]).any():
         return None
     from sklearn.ensemble import ExtraTreesClassifier  # slow to import

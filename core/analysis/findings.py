@@ -27,6 +27,11 @@ def rows_of(table: pd.DataFrame, *, pairs: bool = False) -> pd.DataFrame:
     return rows.dropna(axis="columns", how="all") if len(rows) else rows
 
 
+def of_quantities(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the rows for the places of fields."""
+    return table[table["field"] == ""].drop(columns="field") if "field" in table else table
+
+
 def chosen_rows(table: pd.DataFrame, by: str | None) -> pd.DataFrame:
     """Of any method's result: those that it is usually read by, or else by input or by pair."""
     if term_findings.is_of_terms(table):

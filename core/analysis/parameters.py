@@ -5,12 +5,15 @@ import pandas as pd
 from surrolab.core import wording
 from surrolab.core.handle import Handle
 from surrolab.core.model.auto.ensemble import Ensemble
+from surrolab.core.model.fitting import for_each
 from surrolab.core.model.guarded import Guarded
+from surrolab.core.model.jobs import Part
 from surrolab.core.model.kriging.inference import Estimate, Method, estimates
 from surrolab.core.model.kriging.process import Process
+from surrolab.core.model.large import Refined
 from surrolab.core.model.pls.latent import Latent
 from surrolab.core.model.regression import Regression
-from surrolab.core.model.surrogate import Surrogate, for_each
+from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.options import Options, option
 from surrolab.core.runs.table import Table
 
@@ -26,9 +29,9 @@ class ParameterOptions(Options):
 
 
 def parameter_table(surrogate: Surrogate, options: ParameterOptions, handle: Handle) -> Table:
-    def rows_of(output: int) -> list[tuple[object, ...]]:
-        predictor, name = surrogate.predictors[output], surrogate.runs.outputs[output]
-        if isinstance(predictor, Guarded):
+    def rows_of(part: Part) -> list[tuple[object, ...]]:
+        predictor, name = part.model, part.name
+        while isinstance(predictor, Guarded | Refined):
             predictor = predictor.inner
         found: list[Estimate] = []
         if isinstance(predictor, Process):
@@ -43,7 +46,7 @@ def parameter_table(surrogate: Surrogate, options: ParameterOptions, handle: Han
             found = list(predictor.estimates())
         return [(name, *each) for each in found]
 
-    outputs = range(len(surrogate.predictors))
+    outputs = surrogate.parts
     handle.begin("Weighing the parameters", len(outputs))
     rows = [row for some in for_each(rows_of, outputs, surrogate.runs, handle) for row in some]
     return Table.of(pd.DataFrame(rows, columns=["output", *Estimate._fields]))

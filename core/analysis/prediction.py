@@ -42,7 +42,7 @@ def predict_table(
 ) -> Table:
     """The cases, with A, A_low and A_high for each output A, and the inputs that lie outside."""
     runs, x = surrogate.runs, surrogate.encode(cases)
-    batches = slices(len(x), _BETWEEN_CHECKS // runs.y.size)
+    batches = slices(len(x), _BETWEEN_CHECKS // surrogate.cost)
     forecasts = np.empty((4, len(x), len(runs.outputs)))
     handle.begin("Predicting", len(batches))
     for rows in batches:
@@ -80,9 +80,11 @@ def predicted_outputs(table: pd.DataFrame) -> list[str]:
 
 def _make_room(present: list[str], added: list[str]) -> dict[str, str]:
     renamed: dict[str, str] = {}
-    for name in (name for name in present if name in added):
+    taken = {*present, *added}
+    for name in filter(set(added).__contains__, present):
         free = name
-        while free in {*present, *added, *renamed.values()}:
+        while free in taken:
             free += "_given"
         renamed[name] = free
+        taken.add(free)
     return renamed

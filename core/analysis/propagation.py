@@ -26,6 +26,7 @@ from surrolab.core.runs.table import Table
 _ENDS = (0.025, 0.975)
 _CURVE = np.r_[0.001, 0.005, np.arange(1, 100) / 100, 0.995, 0.999]
 _PROBES = 512  # cases, at which the noise is measured
+_OF_A_FIELD, _FIELD_CASES = 3, 2048  # columns that get intervals, and cases for all the columns
 _LEAST_COUNT = 3  # points of the sample, on which a probability may rest
 _MISFIT = 0.25  # of its error, by which a model whose paths do not show it may be off as a whole
 
@@ -57,6 +58,17 @@ class Propagation:
     answers: Table  # output, and the fields of an `Answer`
     curves: Table  # output, share, value, low, high, trusted: the quantiles of each output
     notices: tuple[str, ...]
+    fields: Table | None = None  # output, and each statistic: at every column, without intervals
+
+    @property
+    def with_fields(self) -> pd.DataFrame:
+        """The answers, followed by the statistics of the other columns of the fields."""
+        answers = self.answers.frame
+        if self.fields is None:
+            return answers
+        rest = self.fields.frame[~self.fields.frame["output"].isin(answers["output"])]
+        rows = rest.melt("output", var_name="statistic")
+        return pd.concat([answers, rows.assign(remark="")], ignore_index=True)
 
     def finding(self, output: str) -> str:
         rows, curve = (e.frame[e.frame["output"] == output] for e in (self.answers, self.curves))
@@ -86,15 +98,16 @@ def propagate(
     runs, rng = surrogate.runs, np.random.default_rng(options.seed)
     limits = [Limit.parse(each, runs.outputs) for each in options.limits]
     trust = Trust.of(surrogate, validation)
+    outputs = sorted({*runs.telling(_OF_A_FIELD).tolist(), *(each.output for each in limits)})
     laws = Laws.of_runs(runs.inputs, runs.with_inputs("propagation")[0], space, keep_ties=True)
     strata = rng.permuted(np.tile(np.arange(options.samples), (len(laws.groups), 1)), axis=1)
     x = laws.draw((strata.T + rng.random(strata.T.shape)) / options.samples)
     far_cells = surrogate.far_outside(x)
     is_far = np.logical_or.reduce(far_cells, axis=1)
-    streams = rng.spawn(len(runs.outputs))
+    streams = dict(zip(outputs, rng.spawn(len(outputs)), strict=True))
 
     def of_output(at: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-        values = _plausible(surrogate.of_output(at), x, trust.q2[at], streams[at], handle)
+        values = _plausible(surrogate.only([at]), x, trust.q2[at], streams[at], handle)
         cases = _Cases(values, is_far)
         found = [*cases.moments(), *map(cases.quantile, options.quantiles)]
         fails = failure_chances(runs, at, x, options.seed)
@@ -106,12 +119,12 @@ def propagate(
         handle.advance()
         name = runs.outputs[at]
         return pd.DataFrame(found).assign(output=name), cases.curve().assign(
-            output=name, trusted=name not in trust.poor
+            output=name, trusted=name not in trust.doubted
         )
 
-    handle.begin("Propagating", len(runs.outputs))
+    handle.begin("Propagating", len(outputs))
     with threads.blas():
-        tables = threads.side_by_side(of_output, range(len(runs.outputs)), handle=handle)
+        tables = threads.side_by_side(of_output, outputs, handle=handle)
     notices = [*trust.notices("figures"), *runs.notices, *laws.notices]
     if (share := is_far.mean()) > 0.01:
         names = wording.listing(np.compress(far_cells.any(axis=0), runs.input_names))
@@ -122,7 +135,18 @@ def propagate(
         Table.of(pd.concat(each).set_index("output").reset_index())
         for each in zip(*tables, strict=True)
     )
-    return Propagation(answer_table, curve_table, tuple(notices))
+    fields = _of_fields(surrogate, x[:_FIELD_CASES], options.quantiles) if runs.fields else None
+    return Propagation(answer_table, curve_table, tuple(notices), fields)
+
+
+def _of_fields(surrogate: Surrogate, x: Array, shares: tuple[float, ...]) -> Table:
+    """By the model's predictions alone."""
+    columns = np.concatenate([each.columns for each in surrogate.runs.fields])
+    y = surrogate.only(columns).mean(x)
+    quantiles = np.quantile(y, shares, axis=0)
+    found = {"mean": y.mean(axis=0), "sd": y.std(axis=0)}
+    found |= {f"quantile {e:g}": values for e, values in zip(shares, quantiles, strict=True)}
+    return Table.of(pd.DataFrame({"output": np.array(surrogate.runs.outputs)[columns]} | found))
 
 
 def _plausible(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import starmap
 from typing import Any, NamedTuple
 
@@ -10,8 +11,9 @@ import pandas as pd
 
 from surrolab.core import wording
 from surrolab.core.analysis.doubt import Trust
+from surrolab.core.analysis.fields import Survey
 from surrolab.core.analysis.findings import STANDINGS
-from surrolab.core.arrays import Array, Mask
+from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.extension import Index, Subject
 from surrolab.core.extension.index import without_bounds
@@ -24,10 +26,13 @@ from surrolab.core.model.validation import Validation
 from surrolab.core.numerics import threads
 from surrolab.core.numerics.threads import slices
 from surrolab.core.runs import columns
+from surrolab.core.runs.quantities import with_single_ones
 from surrolab.core.runs.runs import Runs, read_outputs
 from surrolab.core.runs.table import Table
 
-_COLUMNS = ("output", "input", "partner", "verdict", "trusted", "law", "source")
+_COLUMNS = ("output", "input", "partner", "verdict", "trusted", "law", "source", "field")
+_FOR_VARIANCES = 512  # cases
+_FOR_FIELDS = 4096  # base points at most, as the edges of a plume would always ask for more
 _BETWEEN_CHECKS = 30_000_000  # correlations; a tenth of a second or so
 
 
@@ -36,6 +41,13 @@ class Asked(NamedTuple):
     groups: Sequence[str] = ()
     keep_ties: bool = True
     with_pairs: bool = False
+
+
+class _Work(NamedTuple):
+    careful: Subject  # of the outputs that the survey names so
+    outputs: Sequence[str]
+    survey: Survey
+    rough: Subject | None = None
 
 
 def of_surrogate(
@@ -51,20 +63,31 @@ def of_surrogate(
     x = runs.with_inputs(asked.method.name)[0]
     laws = Laws.of_runs(runs.inputs, x, space, keep_ties=asked.keep_ties)
 
-    def evaluate_one(points: Array, output: int) -> Array:
-        model, parts = surrogate.of_output(output), []
-        for rows in slices(len(points), _BETWEEN_CHECKS // len(runs.y)):
-            handle.check()
-            parts.append(model.mean(points[rows])[:, 0])
-        return np.concatenate(parts)
+    def subject_of(outputs: Integers, *, with_doubt: bool) -> Subject:
+        def evaluate_some(points: Array, some: Integers) -> Array:
+            model, y = surrogate.only(outputs[some]), np.empty((len(points), len(some)))
+            for rows in slices(len(points), _BETWEEN_CHECKS // model.cost):
+                handle.check()
+                y[rows] = model.mean(points[rows])
+            return y
 
-    def evaluate(points: Array) -> Array:
-        return np.column_stack([evaluate_one(points, at) for at in range(len(runs.outputs))])
+        doubt = trust.only(outputs).doubt(handle) if with_doubt else None
+        evaluate = partial(evaluate_some, some=np.arange(len(outputs)))
+        subject = Subject(laws, evaluate, doubt, evaluate_part=evaluate_some, outputs=len(outputs))
+        most = _FOR_FIELDS // (1 if len(outputs) < 2000 else 2)
+        return replace(subject, most_samples=most) if runs.fields else subject
 
+    variances = np.zeros(len(runs.outputs))
+    if runs.fields:
+        y = subject_of(np.arange(len(variances)), with_doubt=False).sample(_FOR_VARIANCES, 0)[1]
+        variances = (y / (np.nanmax(np.abs(y)) or 1)).var(axis=0)
+    survey, rough = Survey(runs.quantities, variances), None
+    if len(survey.rough) and not asked.method.reads_runs:
+        rough = subject_of(survey.rough, with_doubt=False)
     notices = [*trust.notices("indices"), *_extrapolation(surrogate, laws)]
     notices += [*runs.notices, *_ties(laws), *laws.notices]
-    subject = Subject(laws, evaluate, trust.doubt(handle), evaluate_one=evaluate_one)
-    return _analyse(asked, subject, runs.outputs, "surrogate", notices, handle, trust.poor)
+    work = _Work(subject_of(survey.careful, with_doubt=True), runs.outputs, survey, rough)
+    return _analyse(asked, work, "surrogate", notices, handle, trust.doubted)
 
 
 def of_runs(runs: Runs, asked: Asked, handle: Handle) -> Table:
@@ -74,8 +97,10 @@ def of_runs(runs: Runs, asked: Asked, handle: Handle) -> Table:
         raise needs_pairs(asked.method)
 
     x, y = runs.with_inputs(asked.method.name)
-    subject = Subject(Laws.of_runs(runs.inputs, x, None, keep_ties=False), refuse, runs=(x, y))
-    return _analyse(asked, subject, runs.outputs, "runs", list(runs.notices), handle)
+    survey = Survey(runs.quantities, runs.variations)
+    laws = Laws.of_runs(runs.inputs, x, None, keep_ties=False)
+    work = _Work(Subject(laws, refuse, runs=(x, y[:, survey.careful])), runs.outputs, survey)
+    return _analyse(asked, work, "runs", list(runs.notices), handle)
 
 
 def needs_pairs(index: Index) -> InputError:
@@ -118,47 +143,56 @@ def of_function(
         return y
 
     outputs = read_outputs(function(space.sample(2)))[0]
-    return _analyse(asked, Subject(laws, evaluate), outputs, "function", [], handle)
+    survey = Survey(with_single_ones(outputs, ()), np.zeros(len(outputs)))
+    work = _Work(Subject(laws, evaluate, outputs=len(outputs)), outputs, survey)
+    return _analyse(asked, work, "function", [], handle)
 
 
 def _analyse(
     asked: Asked,
-    subject: Subject,
-    outputs: Sequence[str],
+    work: _Work,
     source: str,
     notices: list[str],
     handle: Handle,
     doubted: Sequence[str] = (),
 ) -> Table:
-    """For each output, a row for each input or group in order of importance, and then the pairs."""
-    laws = subject.laws.grouped(asked.groups)
-    subject, index = replace(subject, laws=laws), asked.method.suited_to(laws)
+    """For each output, a row for each input or group in order of importance, and then the pairs.
+
+    The places of a field come after the outputs, and have its name in the column `field`.
+    """
+    laws, survey = work.careful.laws.grouped(asked.groups), work.survey
+    subject, index = replace(work.careful, laws=laws), asked.method.suited_to(laws)
     if asked.groups and index.by_input:
         raise InputError(f"{index.name} gives each input its own value. For groups, choose sobol.")
-    names, described = [e.name for e in laws.groups], [e.law for e in laws.groups]
-    if index.by_input:
-        law = {column: each.law for each in laws.groups for column in each.columns}
-        names, described = [e.name for e in laws.inputs], [law[at] for at in sorted(law)]
+    names, described = laws.about(index.rows(laws))
+    outputs, fields = survey.names(list(work.outputs))
     with blaming(), threads.blas():
-        indices = index.compute(subject, handle)
-        _check_shape(index, indices, (len(names), len(outputs)))
-        pairs = index.of_pairs(subject, indices, handle) if asked.with_pairs else {}
-        remarks, standing = list(index.remarks(indices)), index.standing(indices).astype(int)
+        careful = index.compute(subject, handle)
+        _check_shape(index, careful, (len(names), len(survey.careful)))
+        pairs = index.of_pairs(subject, careful, handle) if asked.with_pairs else {}
+        rough = index.compute(replace(work.rough, laws=laws), handle) if work.rough else None
+        indices = survey.gathered(careful, rough)
+        remarks, standing = list(index.remarks(careful)), index.standing(indices).astype(int)
 
-    standing[:, np.isin(outputs, doubted)] = 0
+    standing[:, pd.Index(outputs).isin(doubted)] = 0
     is_flat = np.logical_and.reduce(np.isnan(indices[without_bounds(indices)[-1]]))
     about = {"verdict": np.array(STANDINGS)[standing], "law": np.array(described)[:, None]}
+    is_place = np.array(fields) != ""
+    about |= {"field": np.array(fields)} if is_place.any() else {}
     table = _ranked({"input": np.array(names)[:, None], **indices}, about, outputs, is_flat)
     if pairs:
         first, second = np.array(names)[np.transpose(list(pairs))][..., None]
         values = {
             name: np.array([e[name] for e in pairs.values()]) for name in next(iter(pairs.values()))
         }
-        of_pairs = _ranked({"input": first, "partner": second, **values}, {}, outputs, is_flat)
+        named = {"input": first, "partner": second, **survey.gathered(values)}
+        own = {"field": ""} if is_place.any() else {}
+        of_pairs = _ranked(named, own, outputs, is_flat | is_place)
         table = pd.concat([table, of_pairs], ignore_index=True)
     table = table.assign(trusted=~table["output"].isin(doubted), source=source)
     flat = [
-        (name, "does not vary, so it has no indices.") for name in np.compress(is_flat, outputs)
+        (name, "does not vary, so it has no indices.")
+        for name in np.compress(is_flat & ~is_place, outputs)
     ]
     return Table.of(table, [*notices, *wording.by_output(flat), *remarks])
 

@@ -14,13 +14,14 @@ from surrolab.core.extension import Decomposition, TermIndex
 from surrolab.core.extension.plugin import blaming
 from surrolab.core.handle import Handle
 from surrolab.core.model import folds
+from surrolab.core.model.fitting import for_each
 from surrolab.core.model.pls.components import Components
 from surrolab.core.model.pls.latent import Latent
 from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.pls.selection import extractor
 from surrolab.core.model.pls.standard import Standard
 from surrolab.core.model.scores import DOUBTFUL, grade
-from surrolab.core.model.surrogate import Surrogate, for_each
+from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation, by_folds
 from surrolab.core.numerics import threads
 from surrolab.core.runs.table import Table

@@ -40,12 +40,14 @@ class Subject:
     evaluate: Callable[[Array], Array]  # of a mere table, it refuses
     doubt: Doubt | None = None  # of a fitted model
     runs: tuple[Array, Array] | None = None  # inputs and outputs, if it is a mere table
-    evaluate_one: Callable[[Array, int], Array] | None = None  # if one output costs less than all
+    evaluate_part: Callable[[Array, Integers], Array] | None = None  # if some cost less than all
+    outputs: int = 1  # how many there are, for a method to keep its memory in bounds
+    most_samples: int = 65_536  # that are worth their time, unless the user asks for more
 
     def evaluate_some(self, x: Array, outputs: Integers) -> Array:
-        if self.evaluate_one is None:
+        if self.evaluate_part is None:
             return self.evaluate(x)[:, outputs]
-        return np.column_stack([self.evaluate_one(x, at) for at in outputs])
+        return self.evaluate_part(x, outputs)
 
     def sample(self, count: int, seed: int) -> tuple[Array, Array]:
         """The runs, with NaN for those that failed; or else so many draws from the laws."""
@@ -71,6 +73,12 @@ class Index(Plugin):
         The last one ranks, by its size. `NAME_low` and `NAME_high` bound a 95% interval. An output
         that does not vary gets NaN.
         """
+
+    def rows(self, laws: Laws) -> list[list[int]]:
+        """The inputs that each row of its result stands for."""
+        if self.by_input:
+            return [[at] for at in range(len(laws.inputs))]
+        return [each.columns for each in laws.groups]
 
     def suited_to(self, laws: Laws) -> "Index":
         """The method that is to stand for this one."""

@@ -49,8 +49,9 @@ class Draft(Options):
             )
             for a, b, target in space.correlations
         ]
+        rules += [RuleRow("field", spelling.field_text(*each)) for each in space.fields.items()]
         return cls(
-            inputs=tuple(spelling.row_of(*each) for each in space.inputs.items()),
+            inputs=tuple(spelling.row_of(*each) for each in space.as_given.items()),
             rules=tuple(rules),
         )
 
@@ -130,7 +131,12 @@ class Draft(Options):
                 _assembled(inputs, rules[:count])
             except OptionError as found:
                 if found.reason == error.reason:
-                    return DraftError(f"Rule {at + 1}: {error.reason}", "rules", at, "text")
+                    return DraftError(
+                        f"Rule {at + 1}: {error if error.path[2:] else error.reason}",
+                        "rules",
+                        at,
+                        "text",
+                    )
         return error
 
 
@@ -138,7 +144,7 @@ def _assembled(inputs: dict[str, Marginal], rules: list[tuple[int, str, Any]]) -
     sections: dict[str, Any] = {"inputs": inputs}
     for _, section, rule in rules:
         sections.setdefault(section, []).append(rule)
-    return Space.parse(sections)
+    return Space.parse(sections | {"fields": dict(sections.get("fields", ()))})
 
 
 @contextmanager

@@ -14,7 +14,8 @@ from surrolab.core.inputs import sampling
 from surrolab.core.inputs.marginal import Marginal
 from surrolab.core.inputs.space import Space
 from surrolab.core.inputs.ties import joined, tied_groups
-from surrolab.core.runs.columns import Input, find, level_of, match, pair, varies
+from surrolab.core.runs.columns import Input, find_all, level_of, match, pair, varies
+from surrolab.core.runs.quantities import brief, fields_among
 
 _STUDY_ROWS = 16_384  # that stand for the inputs which the rules of a study tie
 _GROUP_ROWS = 65_536  # that stand for inputs which the user groups
@@ -62,13 +63,24 @@ class Laws:
         """The positions of the groups that do; or of the first, so that there is one to try."""
         return [at for at, each in enumerate(self.groups) if not each.is_fixed] or [0]
 
+    def about(self, rows: Sequence[list[int]]) -> tuple[list[str], list[str]]:
+        """The name and the law of each of these groups or single inputs."""
+        group = {column: each for each in self.groups for column in each.columns}
+        names = [group[e[0]].name if e[1:] else self.inputs[e[0]].name for e in rows]
+        return names, [group[each[0]].law for each in rows]
+
     def grouped(self, wanted: Sequence[str]) -> Self:
-        """With each set of inputs, such as 'a+b', as one group, with all that they are tied to."""
+        """With each set of inputs, such as 'a+b', as one group, with all that they are tied to.
+
+        The terms of a random field always make one.
+        """
         names = [each.name for each in self.inputs]
-        sets = (
-            [names.index(e) for e in find(map(str.strip, text.split("+")), names)]
+        sets = [
+            [names.index(e) for e in find_all(map(str.strip, text.split("+")), names)]
             for text in wanted
-        )
+        ]
+        fields = [each.columns.tolist() for each in fields_among(names)]
+        sets += fields
         own = {tuple(each.columns): each for each in self.groups}
         if not (new := [e for e in joined([list(e) for e in own], sets) if tuple(e) not in own]):
             return self
@@ -76,10 +88,10 @@ class Laws:
         x = self.draw(np.random.default_rng(0).permuted(strata, axis=1).T)
         groups = [each for each in self.groups if not any(each.columns[0] in e for e in new)]
         for columns in new:
-            group = Group.of_rows(
-                "+".join(names[at] for at in columns), columns, "each by its own law", x[:, columns]
-            )
-            groups.append(replace(group, is_tie=False))
+            name = "+".join(brief([names[at] for at in columns]))
+            law = "a random field" if columns in fields else "each by its own law"
+            is_tie = not wanted and any(e.is_tie and e.columns[0] in columns for e in self.groups)
+            groups.append(replace(Group.of_rows(name, columns, law, x[:, columns]), is_tie=is_tie))
         return replace(self, groups=tuple(groups))
 
     def draw(self, u: Array) -> Array:

@@ -1,5 +1,6 @@
 """A first look at a study that is being typed: what is wrong with it, and how each input varies."""
 
+import dataclasses
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,10 +13,12 @@ from surrolab.core.errors import InputError
 from surrolab.core.inputs import sampling
 from surrolab.core.inputs.draft import Draft
 from surrolab.core.inputs.marginal import Marginal
+from surrolab.core.inputs.random_field import RandomField
 from surrolab.core.inputs.space import Space
 
 _ROWS = 4000
 _BINS = 24
+_DRAWS = 20
 _TAIL = 0.003  # that is not shown, where a law has no bound
 
 
@@ -27,6 +30,11 @@ class Density(NamedTuple):
     description: str
 
 
+class Draws(NamedTuple):
+    field: RandomField
+    terms: Array  # a row for each draw
+
+
 @dataclass(frozen=True)
 class Preview:
     draft: Draft
@@ -34,6 +42,7 @@ class Preview:
     space: Space | None
     achieved: list[float]  # for each correlation
     problems: list[InputError]  # the first that stops it, and those of other inputs
+    fields: dict[int, Draws] = dataclasses.field(default_factory=dict)  # by row too
 
 
 def preview(draft: Draft) -> Preview:
@@ -49,9 +58,15 @@ def preview(draft: Draft) -> Preview:
             except InputError as own:
                 problems.append(own)
         return Preview(draft, densities, None, [], problems)
-    densities = dict(enumerate(map(_density, space.inputs.values(), x.T)))
+    densities, fields, rng = {}, {}, np.random.default_rng(0)
+    for at, (name, each) in enumerate(space.as_given.items()):
+        if field := space.fields.get(name):
+            terms = rng.standard_normal((_DRAWS, len(space.terms[name])))
+            fields[at] = Draws(field, terms)
+        values = each.quantiles(rng.random(_ROWS)) if field else x[:, space.position[name]]
+        densities[at] = _density(each, values)
     achieved = space.achieved(space.table(x))["achieved"].to_list()
-    return Preview(draft, densities, space, achieved, [])
+    return Preview(draft, densities, space, achieved, [], fields)
 
 
 def _density(marginal: Marginal, values: Array) -> Density:

@@ -12,6 +12,7 @@ from surrolab.core import wording
 from surrolab.core.arrays import Array
 from surrolab.core.errors import InputError, warn
 from surrolab.core.inputs.marginal import Marginal
+from surrolab.core.inputs.random_field import TERM, RandomField
 from surrolab.core.options import OptionError, Options, whole_number
 from surrolab.core.runs import columns, formula
 from surrolab.core.runs.runs import MOST_INPUTS
@@ -55,6 +56,53 @@ class Space(Options):
         tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
     ] = ()
     correlations: Annotated[tuple[Correlation, ...], _rows_of(3, '[["a", "b", 0.5]]')] = ()
+    fields: dict[str, RandomField] = Field(default_factory=dict)  # whose terms are in `inputs`
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_terms(cls, given: Any) -> Any:
+        """An input that is a random field gives its law to that, and its place to the terms."""
+        if not (isinstance(given, Mapping) and isinstance(given.get("fields"), Mapping)):
+            return given
+        inputs, fields = dict[str, Any](), dict(given["fields"])
+        for name, each in given["inputs"].items():
+            path = ("inputs", name)
+            try:
+                if name in fields:
+                    law, path = _one_input(each), ("fields", name)
+                    if not isinstance(fields[name], Mapping):
+                        raise OptionError("describe it as in { cells = [40, 20], length = 10 }.")
+                    fields[name] = RandomField.parse({**fields[name], "law": law})
+                inputs |= (
+                    dict.fromkeys(fields[name].terms(name), TERM)
+                    if name in fields
+                    else {name: each}
+                )
+            except OptionError as error:
+                raise OptionError(error.reason, (*path, *error.path)) from None
+        for name in (each for each in fields if f"{each}@1" not in inputs):
+            hint = wording.suggestion(name, inputs)
+            raise OptionError(f"there is no input '{name}' to give it a law. {hint}", ("fields",))
+        return {**given, "inputs": inputs, "fields": fields}
+
+    @cached_property
+    def terms(self) -> dict[str, list[str]]:
+        """The inputs that stand for each random field."""
+        return {e: [name for name in self.inputs if name.startswith(f"{e}@")] for e in self.fields}
+
+    @cached_property
+    def as_given(self) -> dict[str, Marginal]:
+        """The inputs as the user gave them: a random field is one."""
+        field_of = {term: name for name, terms in self.terms.items() for term in terms}
+        return {
+            field_of.get(name, name): self.fields[field_of[name]].law if name in field_of else each
+            for name, each in self.inputs.items()
+        }
+
+    def with_arrays(self, run: Mapping[str, Any]) -> dict[str, Any]:
+        """The inputs of a run, with each random field as an array in place of its terms."""
+        arrays = {n: self.fields[n].values([run[e] for e in own]) for n, own in self.terms.items()}
+        return {name: arrays[name] if name in arrays else run[name] for name in self.as_given}
 
     def sample(self, count: int, seed: int = 0) -> pd.DataFrame:
         """A Latin hypercube that obeys every rule."""

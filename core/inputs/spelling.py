@@ -7,10 +7,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from surrolab.core import wording
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.distributions import LAWS
 from surrolab.core.inputs.marginal import Marginal
+from surrolab.core.inputs.random_field import RandomField
 from surrolab.core.options import OptionError
 from surrolab.core.runs import columns
 from surrolab.core.runs.edits import typed_number
@@ -18,7 +21,7 @@ from surrolab.core.runs.reading.cells import is_number
 
 LISTS = ("levels", "values", "fixed", "formula")  # the kinds of input that have no bounds
 KINDS = ("uniform", "integer", *LAWS, *LISTS)
-RULES = ("constraint", "mixture", "correlation")
+RULES = ("constraint", "mixture", "correlation", "field")
 
 _ITEM = r'(?:\s*"(?:[^"\\]|\\.)*")?[^{}]*'  # up to a separator that is not in opening quotes
 _HEADINGS = {
@@ -160,6 +163,8 @@ def meant(rule: str, text: str) -> Any:
         if "," in text and not re.search(r"[(<>=]", text):
             raise InputError("this is a list: set its Rule to mixture or correlation.")
         return text.strip()
+    if rule == "field":
+        return _field(text)
     if rule == "mixture":
         if written_as_sum := re.fullmatch(r"(.*\+.*?)\s*(==?\s*1)?\s*", text):
             text = text if "," in text else written_as_sum[1].replace("+", ",")
@@ -169,7 +174,32 @@ def meant(rule: str, text: str) -> Any:
     return [_word(items[0]), _word(items[1]), typed_number(items[2])]
 
 
+def _field(text: str) -> tuple[str, dict[str, Any]]:
+    """As in 'k, cells = 40 x 20, length = 10'. Other names are options of its kernel."""
+    name, *items = _items(text) or [""]
+    parts = [_split(each, "=") for each in items]
+    if not parts or any(len(each) != 2 for each in parts):
+        raise InputError("name an input and its grid, as in k, cells = 40 x 20, length = 10.")
+    given = dict(parts)
+    kernel: dict[str, Any] = {
+        "name": given.pop("kernel", RandomField.model_fields["kernel"].default)
+    }
+    found: dict[str, Any] = {"share": typed_number(given.pop("share"))} if "share" in given else {}
+    for option, numbers in given.items():
+        values = [typed_number(each.strip()) for each in re.split("[x×]", numbers)]
+        (found if option in RandomField.model_fields else kernel)[option] = values
+    return _word(name), found | {"kernel": kernel if len(kernel) > 1 else kernel["name"]}
+
+
 # To text
+
+
+def field_text(name: str, field: RandomField) -> str:
+    kernel = {"name": field.kernel} if isinstance(field.kernel, str) else dict(field.kernel)
+    named = f"kernel = {kernel.pop('name')}"
+    given = field.model_dump(exclude_defaults=True, exclude={"law", "kernel"}) | kernel
+    numbers = (f"{n} = {' x '.join(map(number_text, np.ravel(e)))}" for n, e in given.items())
+    return joined([quoted(name), named, *numbers])
 
 
 def row_of(name: str, each: Marginal) -> InputRow:

@@ -12,7 +12,7 @@ import numpy as np
 from surrolab.core import wording
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.space import Space
-from surrolab.core.options import OptionError
+from surrolab.core.options import OptionError, Options
 from surrolab.core.runs import columns
 from surrolab.core.runs.reading import read_table
 from surrolab.core.runs.text import decode, opened
@@ -63,13 +63,15 @@ def write_study(space: Space, simulator: Mapping[str, Any], path: str | os.PathL
         table.update(described)
         return table
 
-    study = space.model_dump(mode="json", exclude_defaults=True)
+    study = _given(space)
     document = tomlkit.document()
     for name in (each for each in _RULES if each in study):
         document[name] = tomlkit.array()
         document[name].extend(study[name])
         document[name].multiline(True)
-    document["inputs"] = {name: inline(each) for name, each in study["inputs"].items()}
+    document["inputs"] = {name: inline(_given(each)) for name, each in space.as_given.items()}
+    if space.fields:
+        document["fields"] = {name: inline(_given(e, "law")) for name, e in space.fields.items()}
     for name, section in simulator.items():
         document[name] = {
             key: inline(e) if isinstance(e, dict) else e for key, e in section.items()
@@ -79,6 +81,10 @@ def write_study(space: Space, simulator: Mapping[str, Any], path: str | os.PathL
             before = tomlkit.parse(decode(file.read()).text)
             document.update({name: before[name] for name in _ABOUT_THE_SIMULATOR if name in before})
     write_whole(path, tomlkit.dumps(document).encode())
+
+
+def _given(options: Options, *apart_from: str) -> dict[str, Any]:
+    return options.model_dump(mode="json", exclude_defaults=True, exclude=set(apart_from))
 
 
 def _checked(study: Mapping[str, Any], folder: Path) -> Space:

@@ -13,13 +13,19 @@ from surrolab.core.errors import InputError, warn
 from surrolab.core.handle import Handle
 from surrolab.core.model.auto.recipe import AutoRecipe
 from surrolab.core.model.boosting import BoostingRecipe
+from surrolab.core.model.field.model import was_helped
+from surrolab.core.model.field.recipe import FieldRecipe
+from surrolab.core.model.field.scores import HeldField
+from surrolab.core.model.helped.cokriging import CokrigingRecipe
+from surrolab.core.model.helped.fidelity import MultiFidelityRecipe
 from surrolab.core.model.kriging.recipe import KrigingRecipe, Marrel2005Recipe
 from surrolab.core.model.pls.recipe import PLSRecipe
-from surrolab.core.model.predictor import Recipe
+from surrolab.core.model.predictor import Forecast, Recipe
 from surrolab.core.model.regression import LinearRecipe
 from surrolab.core.model.scores import q2
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.options import whole_number
+from surrolab.core.runs.quantities import Quantity
 from surrolab.core.runs.runs import Runs, outputs_like
 
 
@@ -84,7 +90,9 @@ class Estimator:
 
     def fit(self, X: Any, y: Any, noise_variance: Any = None, handle: Handle | None = None) -> Self:
         """Fit one output or a table of them. `noise_variance`, if known, is shaped like `y`."""
-        runs = Runs.of(X, y, noise_variance, with_gaps=self.recipe_type.takes_gaps)
+        return self._fit(self.recipe().runs_of(X, y, noise_variance), y, handle)
+
+    def _fit(self, runs: Runs, y: Any, handle: Handle | None) -> Self:
         self._adopt(Surrogate.fit(self.recipe(), runs, handle or Handle()), OutputShape(y))
         warn(self.notices_)
         return self
@@ -156,13 +164,23 @@ class Estimator:
         for name, value, least in (("count", count, 1), ("seed", seed, 0)):
             whole_number(name, value, least)
         paths = self.surrogate_.paths(x, count, seed, Handle(), conditional=conditional)
-        return paths[..., 0] if self._shape.is_vector else paths
+        return self._shape.unfolded(paths)
 
     def score(self, X: Any, y: Any) -> float:
-        """Q² on these runs, averaged over the outputs."""
+        """Q² on these runs, averaged over the outputs, among which a field counts as one."""
         means = self.fitted().mean(self.fitted().encode(X))
         observed = outputs_like(y, self.surrogate_.runs.outputs, len(means))
-        return float(np.mean([q2(*pair) for pair in zip(observed.T, means.T, strict=True)]))
+        quantities = self.surrogate_.runs.quantities
+        return float(
+            np.mean([_q2(e, observed[:, e.columns], means[:, e.columns]) for e in quantities])
+        )
+
+
+def _q2(quantity: Quantity, observed: Array, means: Array) -> float:
+    if not quantity.is_field:
+        return q2(observed[:, 0], means[:, 0])
+    rows = np.flatnonzero(~np.isnan(observed + means).all(axis=1))
+    return HeldField(quantity, rows, observed[rows], Forecast(*[means[rows]] * 4)).q2
 
 
 class OutputShape:
@@ -170,13 +188,18 @@ class OutputShape:
 
     def __init__(self, y: Any) -> None:
         self.is_table = isinstance(y, pd.DataFrame | dict)
-        self.is_vector = not self.is_table and np.asarray(y).ndim == 1
+        self._cells = None if self.is_table else np.asarray(y).shape[1:]
+        self.is_vector = self._cells == ()
+
+    def unfolded(self, values: Array) -> Array:
+        """With the last axis shaped like one run of `y`."""
+        return values if self._cells is None else values.reshape(*values.shape[:-1], *self._cells)
 
     def give(self, values: Array, outputs: tuple[str, ...], X: Any) -> Any:
         if self.is_table:
             index = X.index if isinstance(X, pd.DataFrame) else None
             return pd.DataFrame(values, index=index, columns=list(outputs))
-        return values[:, 0] if self.is_vector else values
+        return self.unfolded(values)
 
 
 class Kriging(Estimator):
@@ -223,6 +246,44 @@ class PLS(Estimator):
         elif degree != self.shortcuts["degree"]:
             raise InputError("degree: give it within `terms`, or leave these as they are.")
         return PLSRecipe.parse(options)
+
+
+class Field(Estimator):
+    """Curves or maps: `y` has a column for each time or place, or is a stack of 2-D arrays."""
+
+    recipe_type = FieldRecipe
+
+    def fit(self, X: Any, y: Any, coordinates: Any = None, handle: Handle | None = None) -> Self:
+        """`coordinates`: a number or a pair for each column, or the two axes of a stack.
+
+        Without them, the numbers in the columns' names serve, or else their order.
+        """
+        return self._fit(self.recipe().runs_of(X, y, coordinates=coordinates), y, handle)
+
+
+class _Helped:
+    surrogate_: Surrogate
+
+    @property
+    def helped_(self) -> dict[str, bool]:
+        """For each output, whether the other runs helped. `descriptions_` says by how much."""
+        return {part.name: was_helped(part.model) for part in self.surrogate_.parts}
+
+
+class Cokriging(Estimator, _Helped):
+    """Related outputs in one model. `y` is NaN where an output is not known."""
+
+    recipe_type = CokrigingRecipe
+
+
+class MultiFidelity(Estimator, _Helped):
+    """Predicts the finest fidelity, from its runs and from coarser ones at any inputs."""
+
+    recipe_type = MultiFidelityRecipe
+
+    def fit(self, X: Any, y: Any, level: Any = None, handle: Handle | None = None) -> Self:
+        """`level` has a number for each row, the highest for the finest."""
+        return self._fit(self.recipe().runs_of(X, y, level=level), y, handle)
 
 
 class Linear(Estimator):

@@ -35,7 +35,7 @@ def twins(inputs: Sequence[Input], x: Array, y: Array) -> Integers:
 
 def of_sample(sample: Sample, count: int, seed: int) -> Integers:
     first = twins(sample.inputs, sample.x, sample.y)
-    return _dealt(first, first, count, seed)
+    return _dealt(first, (first == np.arange(len(first))).astype(np.intp), count, seed)
 
 
 def of_runs(runs: Runs, folds: Any, seed: int) -> Integers:
@@ -44,13 +44,16 @@ def of_runs(runs: Runs, folds: Any, seed: int) -> Integers:
         return _labelled(len(runs.x), folds)
     whole_number("folds", folds, 2)
     first = twins(runs.inputs, runs.x, runs.y)
-    return _dealt(first, first[runs.usable.any(axis=1)], int(folds), seed)
+    known = np.zeros(len(first), dtype=np.intp)
+    np.maximum.at(known, first, runs.usable.sum(axis=1))
+    return _dealt(first, known, int(folds), seed)
 
 
-def _dealt(first: Integers, usable: Integers, count: int, seed: int) -> Integers:
-    """At random, and evenly."""
-    sites = np.random.default_rng(seed).permutation(np.unique(usable))
-    fold = np.zeros(len(first), dtype=np.intp)
+def _dealt(first: Integers, known: Integers, count: int, seed: int) -> Integers:
+    """At random, and evenly among sites with as many `known` outputs. With none, the fold is −1."""
+    sites = np.random.default_rng(seed).permutation(np.flatnonzero(known))
+    sites = sites[np.argsort(-known[sites], kind="stable")]
+    fold = np.full(len(first), -1, dtype=np.intp)
     fold[sites] = np.arange(len(sites)) % count
     return fold[first]
 
@@ -70,11 +73,6 @@ def scheme(runs: Runs, fold: Integers) -> str:
     return f"{len(np.unique(fold[runs.usable.any(axis=1)]))} folds"
 
 
-def of_output(runs: Runs, fold: Integers, output: int) -> list[int]:
-    """The folds that hold some of its runs."""
-    return np.unique(fold[~np.isnan(runs.y[:, output])]).tolist()
-
-
-def tasks(runs: Runs, fold: Integers) -> list[tuple[int, int]]:
-    """Each output, with each of its folds."""
-    return [(at, each) for at in range(len(runs.outputs)) for each in of_output(runs, fold, at)]
+def of_outputs(runs: Runs, fold: Integers, outputs: Integers) -> list[int]:
+    """The folds that hold some of their runs."""
+    return np.unique(fold[~np.isnan(runs.y[:, outputs]).all(axis=1)]).tolist()

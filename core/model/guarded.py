@@ -11,6 +11,7 @@ from surrolab.core.arrays import Array, Mask
 from surrolab.core.handle import Handle
 from surrolab.core.model.auto.ensemble import Ensemble
 from surrolab.core.model.kriging.process import Process
+from surrolab.core.model.large import Refined
 from surrolab.core.model.predictor import Constant, Forecast
 from surrolab.core.model.suspects import Suspect
 from surrolab.core.runs.runs import Sample
@@ -18,7 +19,9 @@ from surrolab.core.runs.runs import Sample
 
 @dataclass(frozen=True)
 class Guarded:
-    inner: Annotated[Ensemble | Process | Constant, Discriminator("kind")]  # of the trusted runs
+    inner: Annotated[
+        Ensemble | Process | Refined | Constant, Discriminator("kind")
+    ]  # of the trusted runs
     suspects: Sample
     is_trusted: Mask
     evidence: tuple[Suspect, ...]

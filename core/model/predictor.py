@@ -1,5 +1,6 @@
 """What every kind of model provides: a recipe that fits one output, and the predictor it makes."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from surrolab.core.arrays import Array
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.options import Choice, option
-from surrolab.core.runs.runs import Sample
+from surrolab.core.runs.fidelities import at_fidelities
+from surrolab.core.runs.runs import Runs, Sample
 
 HOPELESS = 0.7  # a leave-one-out error (1 − Q²)
 NO_BETTER = "the model predicts hardly better than the mean."
@@ -22,6 +24,15 @@ class Forecast(NamedTuple):
     sd: Array
     low: Array
     high: Array
+
+    @classmethod
+    def around(cls, mean: Array, sd: Array, factor: float) -> Self:
+        return cls(mean, sd, mean - factor * sd, mean + factor * sd)
+
+
+def flattery(runs: int, tuned: float) -> float:
+    """How much larger errors are on new runs than by leave-one-out, whose runs tuned the model."""
+    return float(np.sqrt((runs + tuned) / max(runs - tuned, runs / 4)))
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,8 @@ class Recipe(Choice):
     is_implied: ClassVar[bool] = True
     draws_its_error: ClassVar[bool] = False  # whether its random paths span what it gets wrong
     takes_gaps: ClassVar[bool] = False  # in the inputs of a run
+    takes_fidelities: ClassVar[bool] = False
+    sees_fields: ClassVar[bool] = False  # even among outputs whose names have no @
 
     @classmethod
     def variants(cls) -> Mapping[str, Any]:
@@ -85,6 +98,27 @@ class Recipe(Choice):
     def chooses(self) -> bool:
         """Whether it chooses among models by their errors, which its own runs then flatter."""
         return False
+
+    @property
+    def joins_fields(self) -> bool:
+        """Whether it fits all the columns of a field at once."""
+        return False
+
+    @property
+    def most_sites(self) -> float:
+        """Of more, it is fitted to a part, and corrected from the nearest runs."""
+        return getattr(self, "whole_up_to", math.inf)
+
+    def runs_of(self, x: Any, y: Any, *more: Any, level: Any = None, **options: Any) -> Runs:
+        """As this kind of model takes them. The other arguments are those of `Runs.of`."""
+        runs = Runs.of(
+            x, y, *more, with_gaps=self.takes_gaps, as_fields=self.sees_fields, **options
+        )
+        if level is None and self.takes_fidelities:
+            raise InputError(
+                "Say which fidelity each run has: a column of numbers, highest finest."
+            )
+        return runs if level is None else at_fidelities(runs, level)
 
     @property
     def remedy(self) -> str:
@@ -114,6 +148,18 @@ def robust_option() -> Any:
         False,
         "Down-weight suspicious runs",
         "Give no weight to runs that disagree with all the others. They still count in the scores.",
+    )
+
+
+def whole_up_to_option() -> Any:
+    return option(
+        3000,
+        "Whole up to",
+        "With more runs than this, two thirds of this many carry the model, and each prediction is "
+        "corrected from the nearest of all.",
+        expert=True,
+        ge=60,
+        le=10_000,
     )
 
 

@@ -137,8 +137,7 @@ class HeldOut:
         name = grade(self.q2)
         if name == "Undefined":
             return "Q² is undefined: this output does not vary over the runs that were checked."
-        found = f"predicts {percent(self.q2) if self.q2 > 0 else 'none'} of the variation"
-        sentences = [f"{name}: {found} on runs that it has not seen.", self._about_intervals()]
+        sentences = [about_q2(self.q2), about_intervals(self.coverage, len(self.rows))]
         if len(self.rows) < 20:
             sentences.append(f"With only {len(self.rows)} runs, these scores are uncertain.")
         last = CHECK_THEM if self.is_spoilt_by_few else advice(name, self.remedy)
@@ -185,13 +184,22 @@ class HeldOut:
 
     @property
     def is_overconfident(self) -> bool:
-        """Whether the intervals miss more runs than chance explains, and enough to matter."""
-        chance = 2 * math.sqrt(LEVEL * (1 - LEVEL) / max(len(self.rows), 1))
-        return self.coverage < LEVEL - max(chance, 0.05)
+        return is_too_low(self.coverage, len(self.rows))
 
-    def _about_intervals(self) -> str:
-        remark = ", so they are too narrow" if self.is_overconfident else ""
-        return f"Its {LEVEL:.0%} intervals hold {self.coverage:.0%} of them{remark}."
+
+def about_q2(q2: float) -> str:
+    found = percent(q2) if q2 > 0 else "none"
+    return f"{grade(q2)}: predicts {found} of the variation on runs that it has not seen."
+
+
+def is_too_low(coverage: float, runs: int) -> bool:
+    """Whether the intervals miss more runs than chance explains, and enough to matter."""
+    return coverage < LEVEL - max(2 * math.sqrt(LEVEL * (1 - LEVEL) / max(runs, 1)), 0.05)
+
+
+def about_intervals(coverage: float, runs: int, what: str = "intervals") -> str:
+    remark = ", so they are too narrow" * is_too_low(coverage, runs)
+    return f"Its {LEVEL:.0%} {what} hold {coverage:.0%} of them{remark}."
 
 
 def score_table(scores: pd.DataFrame) -> pd.DataFrame:

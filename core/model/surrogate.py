@@ -2,63 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from surrolab.core import wording
-from surrolab.core.arrays import Array, Mask
+from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.extension.plugin import blaming
 from surrolab.core.handle import Handle
 from surrolab.core.model.catalogue import AnyPredictor
-from surrolab.core.model.guarded import Guarded
-from surrolab.core.model.predictor import Constant, Forecast, Predictor, Recipe
-from surrolab.core.model.suspects import find_suspects
-from surrolab.core.numerics import threads
+from surrolab.core.model.fitting import for_each
+from surrolab.core.model.jobs import Part, fit_job, jobs_of
+from surrolab.core.model.predictor import Forecast, Recipe
 from surrolab.core.options import Chosen
 from surrolab.core.runs import columns
 from surrolab.core.runs.formula import completed
 from surrolab.core.runs.reading.cells import with_levels_restored
-from surrolab.core.runs.runs import Runs, Sample, as_table, can_be_used, gaps, has_names
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-
-def for_each(
-    work: Callable[[Item], Result], items: Sequence[Item], runs: Runs, handle: Handle
-) -> list[Result]:
-    """Do work whose cost is that of a fit to these runs, and count it on the handle."""
-
-    def counted(item: Item) -> Result:
-        with blaming():
-            result = work(item)
-        handle.advance()
-        return result
-
-    return threads.fits_side_by_side(counted, items, len(runs.x), handle)
-
-
-def fit_output(recipe: Recipe, sample: Sample, handle: Handle) -> Predictor:
-    if len(sample.y) < 3:
-        usable = wording.count(len(sample.y), "sample")
-        raise InputError(f"Too few runs: '{sample.output}' has {usable}, and a model needs 3.")
-    if not columns.varies(sample.y.min(), sample.y.max()):
-        return Constant(float(np.median(sample.y)), len(sample.y))
-    if not columns.varies(*_range(sample.x)).any():
-        raise InputError(f"No input varies over the runs of '{sample.output}'.")
-    if not recipe.down_weights:
-        return recipe.fit(sample, handle)
-    suspects = tuple(find_suspects(sample, handle))
-    is_trusted = ~np.isin(sample.rows, [each.row for each in suspects])
-    plain: Any = fit_output(
-        recipe.model_copy(update={"robust": False}), sample.part(is_trusted), handle
-    )
-    doubted = replace(sample.part(~is_trusted), every=None)
-    return Guarded(plain, doubted, is_trusted, suspects) if suspects else plain
+from surrolab.core.runs.runs import Runs, as_table, can_be_used, gaps, has_names
 
 
 @dataclass(frozen=True)
@@ -67,40 +31,50 @@ class Surrogate:
 
     recipe: Chosen[Recipe]
     runs: Runs
-    predictors: tuple[AnyPredictor, ...]
+    parts: tuple[Part, ...]
 
     @classmethod
     def fit(cls, recipe: Recipe, runs: Runs, handle: Handle) -> Self:
-        def fit_one(output: int) -> Any:
-            return fit_output(recipe, runs.sample(output), handle)
-
-        handle.begin("Fitting", len(runs.outputs))
+        jobs = jobs_of(recipe, runs)
+        handle.begin("Fitting", len(jobs))
         try:
-            predictors = for_each(fit_one, range(len(runs.outputs)), runs, handle)
+            fitted = for_each(lambda job: fit_job(recipe, runs, job, handle), jobs, runs, handle)
         except InputError as error:  # the runs that were left out may be the cause
             is_for_pls = not recipe.takes_gaps and np.isnan(runs.x).any(axis=1).mean() > 0.5
             hint = ["The model pls can use runs that lack an input."] * bool(is_for_pls)
             raise InputError(" ".join([str(error), *runs.notices[:3], *hint])) from None
-        return cls(recipe, runs, tuple(predictors))
+        return cls(recipe, runs, tuple(part for parts in fitted for part in parts))
+
+    @cached_property
+    def predictors(self) -> list[AnyPredictor]:
+        """For each output. All the columns of a field may have the same."""
+        found = {at: part.model for part in self.parts for at in part.columns.tolist()}
+        return [found[at] for at in range(len(found))]
 
     @property
     def notices(self) -> list[str]:
-        named = zip(self.runs.outputs, self.predictors, strict=True)
-        own = ((output, notice) for output, predictor in named for notice in predictor.notices)
-        return [*self.runs.notices, *wording.by_output(own)]
+        own = ((part.name, notice) for part in self.parts for notice in part.model.notices)
+        notices = [*self.runs.notices, *wording.by_output(own)]
+        if self.runs.fidelity is not None and not self.recipe.takes_fidelities:
+            notices.append(f"Only the finest runs are used, as the model is {self.recipe.name}.")
+        return notices
 
     @property
     def descriptions(self) -> dict[str, str]:
-        """What each output's model is made of."""
-        named = zip(self.runs.outputs, self.predictors, strict=True)
-        return {output: predictor.description for output, predictor in named}
+        """What the model of each output or field is made of."""
+        return {part.name: part.model.description for part in self.parts}
 
-    def of_output(self, at: int) -> Self:
-        """The model of that one alone."""
-        runs = self.runs
-        variances = None if runs.variances is None else runs.variances[:, [at]]
-        own = replace(runs, outputs=(runs.outputs[at],), y=runs.y[:, [at]], variances=variances)
-        return replace(self, runs=own, predictors=(self.predictors[at],))
+    def only(self, outputs: Sequence[int] | Integers) -> Self:
+        """The model of these alone."""
+        wanted = np.asarray(outputs)
+        needed = {id(self.predictors[at]) for at in outputs}
+        parts = (each.only(wanted) for each in self.parts if id(each.model) in needed)
+        return replace(self, runs=self.runs.only(wanted), parts=tuple(filter(None, parts)))
+
+    @property
+    def cost(self) -> int:
+        """Of a prediction, in correlations or the like."""
+        return min(len(self.runs.x), 10_000) * len(self.parts) + len(self.runs.outputs)
 
     def encode(self, data: Any) -> Array:
         """New cases as a matrix of inputs: by name from a table, by position from an array."""
@@ -123,7 +97,7 @@ class Surrogate:
 
     def _encode_by_name(self, table: pd.DataFrame, found: Sequence[str | None]) -> Array:
         """An input that was constant over the runs may be absent."""
-        low, high = _range(self.runs.x[self.runs.usable.any(axis=1)])
+        low, high = _range(self.runs.x[self.runs.is_known.any(axis=1)])
         needed = zip(self.runs.input_names, found, low != high, strict=True)
         if missing := [f"'{name}'" for name, column, varies in needed if varies and column is None]:
             raise InputError(f"The table lacks a column for {wording.listing(missing)}.")
@@ -136,7 +110,7 @@ class Surrogate:
         return np.column_stack(encoded)
 
     def mean(self, x: Array) -> Array:
-        return self._on_complete_rows(x, lambda output, x: self.predictors[output].mean(x))
+        return self._on_complete_rows(x, Part.mean)
 
     def forecast(
         self, x: Array, level: float, *, noise: bool = True, variances: Array | None = None
@@ -145,35 +119,33 @@ class Surrogate:
         if not (isinstance(level, Real) and 0 < float(level) < 1):
             raise InputError(f"level: should lie between 0 and 1, such as 0.95, not {level!r}.")
 
-        def answer(output: int, x: Array) -> Array:
-            added = noise if variances is None else variances[[output]]
-            return np.array(self.predictors[output].forecast(x, level, added)).T
+        def answer(part: Part, x: Array) -> Array:
+            added = noise if variances is None else variances[part.columns]
+            return part.forecast(x, level, added).transpose(1, 0, 2)
 
-        parts = self._on_complete_rows(x, answer)
-        return Forecast(*parts.transpose(1, 0, 2))
+        return Forecast(*self._on_complete_rows(x, answer).transpose(1, 0, 2))
 
     def paths(self, x: Array, count: int, seed: int, handle: Handle, *, conditional: bool) -> Array:
         """Points × paths × outputs."""
         rng = np.random.default_rng(seed)
 
-        def draw(output: int, x: Array) -> Array:
-            predictor = self.predictors[output]
-            paths = (
-                predictor.paths(x, count, rng, conditional, handle)
-                if len(x)
-                else np.empty((0, count))
-            )
+        def draw(part: Part, x: Array) -> Array:
+            nothing = np.empty((0, count, len(part.columns)))
+            paths = part.paths(x, count, rng, conditional, handle) if len(x) else nothing
             handle.advance()
             return paths
 
-        handle.begin("Drawing paths", len(self.predictors))
+        handle.begin("Drawing paths", len(self.parts))
         return self._on_complete_rows(x, draw)
 
-    def _on_complete_rows(self, x: Array, answer: Callable[[int, Array], Array]) -> Array:
+    def _on_complete_rows(self, x: Array, answer: Callable[[Part, Array], Array]) -> Array:
         complete = can_be_used(x, with_gaps=self.recipe.takes_gaps)
         if complete.all():
             with blaming():
-                return np.stack([answer(at, x) for at in range(len(self.predictors))], axis=-1)
+                found = [answer(part, x) for part in self.parts]
+            joined = found[0] if len(found) == 1 else np.concatenate(found, axis=-1)
+            order = np.concatenate([part.columns for part in self.parts])
+            return joined if (np.diff(order) > 0).all() else joined[..., order.argsort()]
         known = self._on_complete_rows(x[complete], answer)
         answers = np.full((len(x), *known.shape[1:]), np.nan)
         answers[complete] = known
@@ -181,12 +153,12 @@ class Surrogate:
 
     def far_outside(self, x: Array) -> Mask:
         """The same as `outside`, but for the gap that any sample leaves to its bounds."""
-        return self.outside(x, max(0.02, 4 / self.runs.usable.sum(axis=0).min()))
+        return self.outside(x, max(0.02, 4 / self.runs.is_known.sum(axis=0).min()))
 
     def outside(self, x: Array, margin: float = 0) -> Mask:
         """Whether each cell lies beyond the runs of some output, by a share of their range."""
         beyond = np.zeros(x.shape, dtype=bool)
-        for usable in {rows.tobytes(): rows for rows in self.runs.usable.T}.values():
+        for usable in {rows.tobytes(): rows for rows in self.runs.is_known.T}.values():
             seen = self.runs.x[usable]
             low, high = _range(seen)
             beyond |= (x < low - margin * (high - low)) | (x > high + margin * (high - low))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, get_args
 
 import numpy as np
@@ -13,10 +14,14 @@ from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.model import folds
-from surrolab.core.model.predictor import Forecast, Predictor, Recipe
+from surrolab.core.model.field.scores import HeldField
+from surrolab.core.model.fitting import for_each
+from surrolab.core.model.jobs import Part, fit_job, jobs_of
+from surrolab.core.model.predictor import Forecast, Recipe
 from surrolab.core.model.scores import LEVEL, Grade, HeldOut, advice, grade
-from surrolab.core.model.surrogate import Surrogate, fit_output, for_each
+from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.runs.columns import first_near
+from surrolab.core.runs.quantities import Quantity
 from surrolab.core.runs.runs import Runs, outputs_like
 
 _TEST = "test table"
@@ -44,15 +49,37 @@ class Validation:
         rows = np.flatnonzero(~np.isnan(observed + forecasts[0]))
         return HeldOut(rows, observed[rows], Forecast(*forecasts[:, rows]), self.remedy)
 
+    def held(self, quantity: Quantity) -> HeldOut | HeldField:
+        if not quantity.is_field:
+            return self.of(quantity.columns[0])
+        observed, mean = (e[:, quantity.columns] for e in (self.runs.y, self.forecasts[0]))
+        rows = np.flatnonzero(~np.isnan(observed + mean).all(axis=1))
+        forecast = Forecast(*self.forecasts[:, rows[:, None], quantity.columns])
+        return HeldField(quantity, rows, observed[rows], forecast, self.remedy)
+
+    @cached_property
+    def by_name(self) -> dict[str, HeldOut | HeldField]:
+        """Each single output and each field."""
+        return {each.name: self.held(each) for each in self.runs.quantities}
+
     def scores(self) -> pd.DataFrame:
-        records = [{"output": name, **self.of(at).scores()} for at, name in enumerate(self.outputs)]
-        return pd.DataFrame(records)
+        return pd.DataFrame([{"output": name, **e.scores()} for name, e in self.by_name.items()])
+
+    def column_scores(self) -> pd.DataFrame:
+        """A row for each output. Those of a field have its name, its Q² and its verdict too."""
+        tables = [
+            held.column_scores() if isinstance(held, HeldField) else pd.DataFrame([held.scores()])
+            for held in self.by_name.values()
+        ]
+        order = np.concatenate([each.columns for each in self.runs.quantities]).argsort()
+        table = pd.concat(tables).iloc[order].reset_index(drop=True)
+        table.insert(0, "output", list(self.outputs))
+        return table
 
     def summary(self) -> list[str]:
         """The verdict on a single output; for several, what they share, in a few sentences."""
-        if len(self.outputs) == 1:
-            return [self.of(0).verdict]
-        held = {name: self.of(at) for at, name in enumerate(self.outputs)}
+        if len(held := self.by_name) == 1:
+            return [each.verdict for each in held.values()]
         grades = {name: grade(each.q2) for name, each in held.items()}
         sentences = []
         for word in get_args(Grade):
@@ -76,42 +103,42 @@ def by_folds(
     """
     fold = folds.of_runs(runs, parts, seed)
     scheme = folds.scheme(runs, fold)
-    forecasts, tasks = np.full((4, *runs.y.shape), np.nan), folds.tasks(runs, fold)
-    quiet = handle.unwatched()
+    forecasts, quiet = np.full((4, *runs.y.shape), np.nan), handle.unwatched()
+    jobs = jobs_of(recipe, runs)
+    tasks = [(job, each) for job in jobs for each in folds.of_outputs(runs, fold, job.columns)]
 
-    def predict(task: tuple[int, int]) -> tuple[str, ...]:
-        output, held = task[0], fold == task[1]
+    def predict(task: tuple[Quantity, int]) -> list[tuple[str, tuple[str, ...]]]:
+        job, held = task[0], fold == task[1]
         try:
-            predictor = fit_output(recipe, runs.without(held).sample(output), quiet)
+            parts = fit_job(recipe, runs.without(held), job, quiet)
         except InputError as error:
             raise InputError(f"Cannot validate, as one fold must be held out. {error}") from None
-        predict_held_out(predictor, runs, output, held, forecasts)
+        predict_held_out(parts, runs, held, forecasts)
         handle.publish(lambda: Validation(scheme, runs, forecasts.copy()))
-        return predictor.notices
+        return [(part.name, part.model.notices) for part in parts]
 
     handle.begin("Validating", len(tasks))
-    said = for_each(predict, tasks, runs, handle)
-    folds_of = Counter(output for output, _ in tasks)
-    times = Counter(
-        (task[0], each) for task, notices in zip(tasks, said, strict=True) for each in notices
-    )
-    always = (
-        (runs.outputs[at], each) for (at, each), count in times.items() if count == folds_of[at]
-    )
+    said = [each for some in for_each(predict, tasks, runs, handle) for each in some]
+    fits = Counter(name for name, _ in said)
+    times = Counter((name, each) for name, notices in said for each in notices)
+    always = (pair for pair, count in times.items() if count == fits[pair[0]])
     return Validation(scheme, runs, forecasts, (), fold, recipe.remedy), wording.by_output(always)
 
 
-def predict_held_out(
-    predictor: Predictor, runs: Runs, output: int, held: Mask, forecasts: Array
-) -> None:
-    rows = np.flatnonzero(held & runs.usable[:, output])
-    noise = True if runs.variances is None else runs.variances[rows, output]
-    forecasts[:, rows, output] = predictor.forecast(runs.x[rows], LEVEL, noise)
+def predict_held_out(parts: list[Part], runs: Runs, held: Mask, forecasts: Array) -> None:
+    for part in parts:
+        if len(rows := np.flatnonzero(held & _has_run(runs, part))):
+            noise = True if runs.variances is None else runs.variances[rows, part.columns[0]]
+            forecasts[:, rows[:, None], part.columns] = part.forecast(runs.x[rows], LEVEL, noise)
+
+
+def _has_run(runs: Runs, part: Part) -> Mask:
+    return np.isfinite(runs.y[:, part.columns]).max(axis=1)
 
 
 def quickly(surrogate: Surrogate, seed: int, handle: Handle) -> Validation:
     """By leave-one-out, unless that would score a choice on the errors that made it."""
-    has_no_fold_to_spare = surrogate.runs.usable.sum(axis=0).min() < 4  # and nothing was chosen
+    has_no_fold_to_spare = surrogate.runs.counts.min() < 4  # and nothing was chosen
     if has_no_fold_to_spare or not surrogate.recipe.chooses:
         return by_leaving_one_out(surrogate)
     validation = by_folds(surrogate.recipe, surrogate.runs, folds.FOLDS, seed, handle)[0]
@@ -124,8 +151,9 @@ def by_leaving_one_out(surrogate: Surrogate, outputs: Sequence[int] = ()) -> Val
     runs = surrogate.runs
     forecasts = np.full((4, *runs.y.shape), np.nan)
     done = list(outputs or range(len(runs.outputs)))
-    for at in done:
-        forecasts[:, runs.usable[:, at], at] = surrogate.predictors[at].left_out(LEVEL)
+    for part in (e for e in surrogate.parts if not outputs or np.isin(e.columns, done).any()):
+        rows = np.flatnonzero(_has_run(runs, part))
+        forecasts[:, rows[:, None], part.columns] = part.left_out(LEVEL)
     notices = [
         "Leave-one-out is a little optimistic, since every run helped choose the parameters."
     ]
@@ -143,6 +171,7 @@ def on_test_runs(surrogate: Surrogate, x: Any, y: Any, included: Mask | None = N
         known.outputs,
         y,
         included=included,
+        fields=known.fields,
         with_gaps=surrogate.recipe.takes_gaps,
     )
     notices = [f"In the test table, {notice}" for notice in test.notices]

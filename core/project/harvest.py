@@ -58,8 +58,8 @@ def made_runs(results: Results) -> Table:
 def usual_fit(results: Results, space: Space, earlier: FitStep, known: Sequence[str]) -> FitStep:
     """The `earlier` choices stand. Outputs that are not among the `known` columns join them."""
     found = list(results.outputs.columns)
-    single = [name for name in found if "@" not in name] or found
-    outputs = (*earlier.outputs, *(e for e in single if e not in known or not earlier.outputs))
+    taken = set(known) if earlier.outputs else set()
+    outputs = (*earlier.outputs, *(name for name in found if name not in taken))
     levels = [name for name in space.varied if space.inputs[name].is_categorical]
     roles = (
         {"inputs": tuple(space.varied), "categorical": tuple(levels)} if not earlier.inputs else {}
@@ -116,8 +116,9 @@ def keep_results(
 
 
 def _within(fit: FitStep, table: Table) -> FitStep:
-    for name in (*fit.outputs, *(fit.inputs or ())):
-        fit = fit if columns.match(name, table.names) else fit.without(name)
+    wanted = [*fit.outputs, *(fit.inputs or ())]
+    for name, column in zip(wanted, columns.pair(wanted, table.names), strict=True):
+        fit = fit if column else fit.without(name)
     return fit
 
 

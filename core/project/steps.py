@@ -25,9 +25,11 @@ from surrolab.core.extension import Index, TermIndex
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.draft import Draft
 from surrolab.core.inputs.space import Space
+from surrolab.core.model.auto.recipe import AutoRecipe
 from surrolab.core.model.comparison.scores import Comparison
 from surrolab.core.model.comparison.trial import ComparisonOptions, compare, labelled
 from surrolab.core.model.folds import folds_option
+from surrolab.core.model.helped.fidelity import MultiFidelityRecipe
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import (
@@ -131,7 +133,9 @@ class FitStep(StepOptions):
     kind: ClassVar[str] = "model"
     result_type: ClassVar[type] = Surrogate
 
-    outputs: Several[str] = option((), "Outputs", "The columns to predict.")
+    outputs: Several[str] = option(
+        (), "Outputs", "The columns to predict. A * stands for any text."
+    )
     inputs: Several[str] | None = option(
         None,
         "Inputs",
@@ -142,6 +146,12 @@ class FitStep(StepOptions):
         (), "Categorical", "Inputs whose numbers are codes for levels. Text always is."
     )
     model: Chosen[Recipe] = option("auto", "Model", "The kind of model.")
+    fidelity: str = option(
+        "",
+        "Fidelity",
+        "If some runs are coarser than others: the column that says so, highest for the finest. "
+        "Auto then uses all of them, and predicts the finest.",
+    )
     variances: Several[str] = option(
         (),
         "Noise variances",
@@ -150,7 +160,10 @@ class FitStep(StepOptions):
     )
 
     def run(self, handle: Handle, table: Table, study: Space | None = None) -> Surrogate:
-        return Surrogate.fit(self.model, self.runs(table, study), handle)
+        recipe = self.model
+        if self.fidelity and isinstance(recipe, AutoRecipe):
+            recipe = MultiFidelityRecipe(seed=recipe.seed)
+        return Surrogate.fit(recipe, self.runs(table, study), handle)
 
     def runs(self, table: Table, study: Space | None = None) -> Runs:
         table = without_unmade(table)
@@ -159,7 +172,7 @@ class FitStep(StepOptions):
         if not outputs:
             names = wording.listing(frame.columns, most=40)
             raise InputError(f"Name the outputs, among the columns {names}.")
-        if both := [name for name in inputs if name in outputs]:
+        if both := sorted({*inputs} & {*outputs}):
             raise InputError(f"'{both[0]}' cannot be both an input and an output.")
         if self.inputs is None and not study:
             notices += misplaced(table, inputs, outputs)
@@ -168,19 +181,15 @@ class FitStep(StepOptions):
                 frame = frame.assign(**{column: with_levels_restored(frame[column], each.labels)})
         variances = columns.find(self.variances, list(frame.columns))
         known = frame[variances] if variances else None
-        runs = Runs.of(
-            frame[inputs],
-            frame[outputs],
-            known,
-            categorical,
-            table.included,
-            with_gaps=self.model.takes_gaps,
+        level = frame[columns.find([self.fidelity], table.names)[0]] if self.fidelity else None
+        runs = self.model.runs_of(
+            frame[inputs], frame[outputs], known, categorical, table.included, level=level
         )
         return replace(runs, notices=(*notices, *runs.notices), formulas=table.formulas)
 
     def with_results(self, table: Table, results: list[str], *, has_study: bool = False) -> Self:
         """Columns from a file of results are the outputs by default, and never inputs."""
-        outputs, inputs = columns.find(self.outputs or results, table.names), self.inputs
+        outputs, inputs = columns.find_all(self.outputs or results, table.names), self.inputs
         if inputs is None and not has_study:
             inputs = tuple(likely_inputs(table, [*results, *outputs])[0])
         return self.model_copy(update={"outputs": tuple(outputs), "inputs": inputs})
@@ -188,10 +197,10 @@ class FitStep(StepOptions):
     def roles(self, table: Table, study: Space | None) -> Roles:
         names, notices = table.names, list[str]()
         outputs, categorical = (
-            columns.find(each, names) for each in (self.outputs, self.categorical)
+            columns.find_all(each, names) for each in (self.outputs, self.categorical)
         )
         if self.inputs is not None:
-            inputs = columns.find(self.inputs, names)
+            inputs = columns.find_all(self.inputs, names)
         elif study:
             inputs = columns.find(_wanted_by(study, names), names)
         else:
@@ -204,10 +213,8 @@ class FitStep(StepOptions):
                 notices.append(
                     f"The input {name} is derived from the output {leaked[0]}, and gives it away."
                 )
-        variances = {columns.match(name, names) for name in self.variances}
-        return Roles(
-            outputs, [name for name in inputs if name not in variances], categorical, notices
-        )
+        apart = {columns.match(name, names) for name in (*self.variances, self.fidelity) if name}
+        return Roles(outputs, [name for name in inputs if name not in apart], categorical, notices)
 
     def without(self, column: str) -> Self:
         lists = {
@@ -218,7 +225,8 @@ class FitStep(StepOptions):
             for name in lists
             if lists[name]
         }
-        return self.model_copy(update=kept)
+        is_kept = columns.key(self.fidelity) != columns.key(column)
+        return self.model_copy(update=kept | {"fidelity": self.fidelity * is_kept})
 
     def with_roles(self, roles: Roles) -> Self:
         names = ("outputs", "inputs", "categorical")

@@ -1,5 +1,6 @@
 """From the columns of a user's table to numbers, with every fault named by column and row."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -61,12 +62,25 @@ def find(wanted: Iterable[str], names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def find_all(wanted: Iterable[str], names: Sequence[str]) -> list[str]:
+    """The same, where a field's name means all its columns, and a * stands for any text."""
+    meant, exact = list[str](), set(names)
+    for name in wanted:
+        if name in exact or match(name, names):
+            meant.append(name)
+        else:
+            pattern = re.compile(re.escape(key(name)).replace(r"\*", ".*") + "(@.+)?")
+            meant += [each for each in names if pattern.fullmatch(key(each))] or [name]
+    return find(meant, names)
+
+
 def pair(wanted: Sequence[str], names: Sequence[str]) -> list[str | None]:
     """A match for each, where 't' cannot stand for 'T' if both are wanted or both are there."""
-    rivals = Counter(map(key, wanted))
-    return [
-        match(each, names) if each in names or rivals[key(each)] == 1 else None for each in wanted
-    ]
+    rivals, exact = Counter(map(key, wanted)), set(names)
+    alike: dict[str, str | None] = {}
+    for name in names:
+        alike[key(name)] = None if key(name) in alike else name
+    return [e if e in exact else alike.get(key(e)) if rivals[key(e)] == 1 else None for e in wanted]
 
 
 def match(name: str, names: Sequence[str]) -> str | None:

@@ -1,7 +1,9 @@
 """Runs as numbers: a matrix of inputs and a matrix of outputs, in the user's units."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +14,13 @@ from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.runs import columns
 from surrolab.core.runs.columns import Input
+from surrolab.core.runs.quantities import (
+    Quantity,
+    fields_among,
+    probes,
+    stack_names,
+    with_single_ones,
+)
 
 MOST_INPUTS = 500
 
@@ -28,6 +37,8 @@ class Sample:
     variances: Array | None
     every: Array | None = None  # all the outputs, at all the rows of the table
     place: int = 0  # of this one among them
+    peers: Array | None = None  # a column for each output that is to share its length scales
+    coarser: tuple["Sample", ...] = ()  # its runs at each lower fidelity, from the lowest
 
     @property
     def noise(self) -> bool | Array:
@@ -36,9 +47,9 @@ class Sample:
 
     def part(self, runs: Integers | Mask) -> Self:
         variances = None if self.variances is None else self.variances[runs]
-        return replace(
-            self, rows=self.rows[runs], x=self.x[runs], y=self.y[runs], variances=variances
-        )
+        own: dict[str, Any] = {"rows": self.rows[runs], "x": self.x[runs], "y": self.y[runs]}
+        peers = None if self.peers is None else self.peers[runs]
+        return replace(self, variances=variances, peers=peers, **own)
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,9 @@ class Runs:
     notices: tuple[str, ...] = ()
     is_named: bool = True  # false if the inputs came as an array, and were numbered here
     formulas: dict[str, str] = field(default_factory=dict)  # to derive columns of new tables alike
+    fields: tuple[Quantity, ...] = ()
+    fidelity: Integers | None = None  # of each row, from 0. `y` holds only the finest runs,
+    coarse: Array | None = None  # and this the others
 
     @classmethod
     def of(
@@ -64,14 +78,23 @@ class Runs:
         included: Mask | None = None,
         *,
         with_gaps: bool = False,
+        as_fields: bool = False,
+        coordinates: Any = None,
     ) -> Self:
         """Check and encode tables or arrays. Rows that are not `included` must be blank.
 
         A run that lacks some of its inputs is left out, unless they are to be kept `with_gaps`.
+        `as_fields`: whether outputs make up curves even if their names have no @.
         """
         inputs, matrix = _learn_inputs(as_table(x), categorical)
+        outputs, values = read_outputs(y)
+        fields = fields_among(outputs, by_any_number=as_fields)
+        if coordinates is not None:
+            if len(fields) != 1:
+                raise InputError(f"coordinates: are for one curve or map, not for {len(fields)}.")
+            fields = (fields[0].at(coordinates),)
         runs = cls.assemble(
-            inputs, matrix, *read_outputs(y), variances, included, with_gaps=with_gaps
+            inputs, matrix, outputs, values, variances, included, fields, with_gaps=with_gaps
         )
         return runs if has_names(x) else replace(runs, is_named=False)
 
@@ -84,6 +107,7 @@ class Runs:
         y: Array,
         variances: Any = None,
         included: Mask | None = None,
+        fields: tuple[Quantity, ...] = (),
         *,
         with_gaps: bool = False,
     ) -> Self:
@@ -93,6 +117,8 @@ class Runs:
             raise InputError("The table has no runs.")
         is_known, told = can_be_used(x, with_gaps=with_gaps), (x, y)
         usable = np.isfinite(y) & is_known[:, None]
+        for each in fields:
+            usable[:, each.columns] &= _whole_curves(each, outputs, usable)[:, None]
         if with_gaps:
             told = np.where(is_known[:, None], 0, x), y
             if is_known.any() and (is_empty := np.isnan(x[is_known]).all(axis=0)).any():
@@ -105,8 +131,11 @@ class Runs:
         if included is not None and len(excluded := np.flatnonzero(~included)):
             notices = [f"{wording.count(len(excluded), 'run')} excluded: {wording.rows(excluded)}."]
             told = np.where(included[:, None], told[0], 0), np.where(included[:, None], y, 0)
-        notices += wording.by_output(_left_out(inputs, outputs, *told))
-        return cls(inputs, outputs, x, np.where(usable, y, np.nan), variances, tuple(notices))
+        notices += wording.by_output(
+            _left_out(inputs, outputs, fields, *told, np.logical_or.reduce(usable))
+        )
+        y = np.where(usable, y, np.nan)
+        return cls(inputs, outputs, x, y, variances, tuple(notices), fields=fields)
 
     @property
     def input_names(self) -> list[str]:
@@ -116,11 +145,76 @@ class Runs:
     def usable(self) -> Mask:
         return ~np.isnan(self.y)
 
+    @cached_property
+    def values(self) -> Array:
+        """At every fidelity."""
+        return self.y if self.coarse is None else np.fmax(self.y, self.coarse)
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return with_single_ones(self.outputs, self.fields)
+
+    @cached_property
+    def is_known(self) -> Mask:
+        """Rows × quantities: whether a run gave it, at any fidelity."""
+        is_missing = np.isnan(self.values)
+        return np.column_stack([~is_missing[:, e.columns].all(axis=1) for e in self.quantities])
+
+    @cached_property
+    def counts(self) -> Integers:
+        """The usable runs of each quantity."""
+        counts = self.usable.sum(axis=0)
+        return np.array([counts[each.columns].max() for each in self.quantities])
+
+    @cached_property
+    def variations(self) -> Array:
+        """The variance of each output, in a unit that all share."""
+        unit = np.fmax.reduce(np.abs(self.values), axis=None, initial=0) or 1
+        return np.ma.masked_invalid(self.values / unit).var(axis=0).filled(0)
+
+    def telling(self, most: int) -> Integers:
+        """The outputs, with no more than so many columns of each field: where it varies most."""
+        parts = [
+            e.columns[probes(e.sizes * self.variations[e.columns], most)]
+            if len(e.columns) > most
+            else e.columns
+            for e in self.quantities
+        ]
+        return np.unique(np.concatenate(parts))
+
     def sample(self, output: int) -> Sample:
-        rows = np.flatnonzero(~np.isnan(self.y[:, output]))
-        variances = None if self.variances is None else self.variances[rows, output]
-        name, y = self.outputs[output], self.y[rows, output]
-        return Sample(name, self.inputs, rows, self.x[rows], y, variances, self.y, output)
+        def at(rows: Integers) -> Sample:
+            variances = None if self.variances is None else self.variances[rows, output]
+            name, y = self.outputs[output], self.values[rows, output]
+            return Sample(name, self.inputs, rows, self.x[rows], y, variances, self.y, output)
+
+        finest = at(np.flatnonzero(~np.isnan(self.y[:, output])))
+        if self.fidelity is None or self.coarse is None:
+            return finest
+        is_made, levels = ~np.isnan(self.coarse[:, output]), range(self.fidelity.max())
+        lower = (at(np.flatnonzero(is_made & (self.fidelity == each))) for each in levels)
+        return replace(finest, coarser=tuple(lower))
+
+    def only(self, outputs: Sequence[int] | Integers) -> Self:
+        """With these outputs alone, each taken as a single number."""
+        own: dict[str, Any] = {
+            name: values[:, outputs]
+            for name in ("y", "variances", "coarse")
+            if (values := getattr(self, name)) is not None
+        }
+        return replace(self, outputs=tuple(self.outputs[at] for at in outputs), fields=(), **own)
+
+    def with_values(self, outputs: Sequence[str], values: Array) -> Self:
+        """Other outputs of the same runs."""
+        runs = replace(
+            self, outputs=tuple(outputs), y=values, coarse=None, variances=None, fields=()
+        )
+        return runs if self.fidelity is None else runs.at_fidelities(self.fidelity)
+
+    def at_fidelities(self, fidelity: Integers) -> Self:
+        is_finest = (fidelity == fidelity.max())[:, None]
+        y, coarse = np.where(is_finest, self.y, np.nan), np.where(is_finest, np.nan, self.y)
+        return replace(self, y=y, coarse=coarse, fidelity=fidelity)
 
     def with_inputs(self, purpose: str) -> tuple[Array, Array]:
         """Those that have all their inputs. Failed ones count: they too follow the user's laws."""
@@ -130,7 +224,8 @@ class Runs:
         return self.x[is_complete], self.y[is_complete]
 
     def without(self, rows: Mask) -> Self:
-        return replace(self, y=np.where(rows[:, None], np.nan, self.y))
+        coarse = None if self.coarse is None else np.where(rows[:, None], np.nan, self.coarse)
+        return replace(self, y=np.where(rows[:, None], np.nan, self.y), coarse=coarse)
 
     @property
     def complete(self) -> Self:
@@ -182,7 +277,10 @@ def _as_array(data: Any) -> np.ndarray:
         is_masked = isinstance(data, np.ma.MaskedArray)
         array = np.asarray(data.astype(float).filled(np.nan) if is_masked else data)
     except ValueError:
-        raise InputError("The rows do not all have the same length.") from None
+        sizes = [np.size(each) for each in data]
+        odd = next((at for at, size in enumerate(sizes) if size != sizes[0]), 0)
+        which = f": row {odd + 1} has {sizes[odd]:,} values, and row 1 {sizes[0]:,}" * bool(odd)
+        raise InputError(f"The rows do not all have the same length{which}.") from None
     if array.dtype.kind == "c":
         raise InputError("Complex data not supported: give the two parts as two columns.")
     return array
@@ -220,11 +318,15 @@ def read_outputs(y: Any) -> tuple[tuple[str, ...], Array]:
         names = list(map(str, table))
     else:
         array = _as_array(y)
-        table = as_table(array[:, None] if array.ndim == 1 else array)
+        is_flat = array.ndim not in (1, 3)
+        table = as_table(array if is_flat else array.reshape(len(array), math.prod(array.shape[1:])))
         names = ["y"] if table.shape[1] == 1 else numbered("y", table.shape[1])
+        names = stack_names("y", array.shape[1:]) if array.ndim == 3 else names
     if not names:
         raise InputError("There is no output.")
-    if isinstance(table, pd.DataFrame):
+    if isinstance(table, pd.DataFrame) and set(table.dtypes) == {np.dtype(float)}:
+        table = table.to_numpy()
+    elif isinstance(table, pd.DataFrame):
         cells = [columns.numbers(table.iloc[:, at], name) for at, name in enumerate(names)]
         table = np.column_stack(cells)
     return tuple(names), table
@@ -269,12 +371,40 @@ def gaps(names: Sequence[str], values: Array) -> list[str]:
     ]
 
 
+def _whole_curves(field: Quantity, outputs: Sequence[str], usable: Mask) -> Mask:
+    """For each run. A column that is empty in all of them is no gap."""
+    cells = usable[:, field.columns]
+    is_whole, is_made = (cells == cells.any(axis=0)).all(axis=1), cells.any(axis=1)
+    if 2 * is_whole.sum() < is_made.sum():
+        row = int(np.argmax(is_made & ~is_whole))
+        lacking = field.columns[cells.any(axis=0) & ~cells[row]]
+        raise InputError(
+            f"The runs do not give {field.name} at the same places: row {row + 1} lacks "
+            f"{wording.listing((outputs[at] for at in lacking), 3)}, and only {is_whole.sum():,} "
+            f"of {is_made.sum():,} runs lack none. Interpolate them onto common places, or leave "
+            "out the columns with gaps."
+        )
+    return is_whole
+
+
 def _left_out(
-    inputs: Sequence[Input], outputs: Sequence[str], x: Array, y: Array
+    inputs: Sequence[Input],
+    outputs: Sequence[str],
+    fields: Sequence[Quantity],
+    x: Array,
+    y: Array,
+    is_filled: Mask,
 ) -> Iterator[tuple[str, str]]:
     input_gaps = gaps([each.name for each in inputs], x)
     complete = np.isfinite(x).all(axis=1)
-    for at, name in enumerate(outputs):
-        if count := np.count_nonzero(~(complete & np.isfinite(y[:, at]))):
-            where = wording.listing(input_gaps + gaps([name], y[:, [at]]))
-            yield name, f"{count:,} of {len(y):,} runs left out. Missing or infinite: {where}."
+    for each in with_single_ones(outputs, fields):
+        own = each.columns[is_filled[each.columns] | ~is_filled[each.columns].any()]
+        if empty := [outputs[at] for at in np.setdiff1d(each.columns, own)]:
+            yield each.name, f"empty in every run, and not predicted: {wording.listing(empty, 3)}."
+        is_sound = np.isfinite(y[:, own])
+        if count := np.count_nonzero(~(complete & is_sound.all(axis=1))):
+            is_lost = ~is_sound.any(axis=1, keepdims=True)
+            where = input_gaps + gaps([each.name], np.where(is_lost, np.nan, 0))
+            where += gaps([outputs[at] for at in own], np.where(is_lost, 0, y[:, own]))
+            told = f"Missing or infinite: {wording.listing(where)}."
+            yield each.name, f"{count:,} of {len(y):,} runs left out. {told}"

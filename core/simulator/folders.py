@@ -57,7 +57,7 @@ def lay_out(kit: Kit, order: Order) -> Path:
             state = Path(shutil.copy2(file, folder / name)).stat()
             placed[name] = _Copy(state.st_mtime_ns, state.st_size, kit.inventory.sums[file])
         for name, deck in kit.inventory.templates.items():
-            deck.write(folder / name, order.inputs)
+            deck.write(folder / name, order.inputs, kit.space)
         card = {"key": order.key, "version": kit.version, "inputs": order.inputs, "placed": placed}
         (folder / CARD).write_text(json.dumps(card, indent=1))
     return folder

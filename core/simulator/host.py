@@ -58,6 +58,10 @@ def _inside(folder: Path, environment: dict[str, str]) -> Iterator[None]:
 
 def _call(function: python.Function, inputs: dict[str, Any]) -> str:
     target = Path(RETURNED).resolve()  # the function may wander
+    if arrays := [name for name, value in inputs.items() if isinstance(value, list)]:
+        import numpy as np  # slow to import
+
+        inputs |= {name: np.array(inputs[name]) for name in arrays}
     try:
         target.write_text(json.dumps(python.as_outputs(function(**inputs), inputs)))
     except (Exception, SystemExit) as error:

@@ -13,6 +13,7 @@ from surrolab.core.digests import digest
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.space import Space
 from surrolab.core.runs import columns, formula
+from surrolab.core.runs.quantities import brief
 from surrolab.core.simulator.commands import Command
 from surrolab.core.simulator.description import Simulator
 from surrolab.core.simulator.inventory import Inventory
@@ -29,8 +30,8 @@ class Kit:
         self.inventory = Inventory(simulator, self.commands)
         self._placeholders = [each for text in self._texts() for each in text.placeholders]
         for text in self._texts():
-            text.check(space.inputs)
-        self._formatted = [each for each in self._placeholders if each.format]
+            text.check(space)
+        self._formatted = [e for e in self._placeholders if e.format and e.name in space.inputs]
         self._check_formats()
         self._check_every_input_is_used()
         # All that decides what a run writes, but for the inputs that vary.
@@ -43,6 +44,7 @@ class Kit:
                 for name, e in space.inputs.items()
             },
             self.inventory.contents,
+            *(each.model_dump(exclude={"law": {"unit"}}) for each in space.fields.values()),
         )
 
     def _texts(self) -> Iterator[Template]:
@@ -57,10 +59,10 @@ class Kit:
             if isinstance(each.rule, Formula):
                 named = formula.names_in(each.rule.formula)
                 used |= {columns.match(name, list(space.inputs)) or "" for name in named}
-        used = space.with_sources(used)
+        used = space.with_sources(used.union(*(space.terms.get(name, ()) for name in used)))
         for shares in space.mixtures:  # the last follows from the others
             used |= set(shares) if len(set(shares) - used) == 1 else set()
-        if self.commands and (idle := [name for name in space.varied if name not in used]):
+        if self.commands and (idle := brief([name for name in space.varied if name not in used])):
             raise InputError(
                 f"No template or command uses {wording.listing(idle)}. Write {{{{ {idle[0]} }}}} "
                 "where its value belongs, or remove the input."
@@ -114,7 +116,7 @@ class Kit:
         wanted = {
             "file": str(self.simulator.place(file)),
             "name": name,
-            "inputs": list(self.space.inputs),
+            "inputs": list(self.space.as_given),
         }
         return wanted if name else {}
 
@@ -122,9 +124,10 @@ class Kit:
         """For the host."""
         filled = [each.filled(inputs) for each in self.commands]
         settings = self.simulator.expanded_variables.items()
+        given = self.space.with_arrays(inputs).items() if self.simulator.function else ()
         return {
             "folder": str(folder),
-            "inputs": inputs,
+            "inputs": {name: e.tolist() if name in self.space.fields else e for name, e in given},
             "environment": {name: Template(value, name).filled(inputs) for name, value in settings},
             "commands": [([self.inventory.located(e[0]), *e[1:]], *files) for e, *files in filled],
             "exit_codes": self.simulator.exit_codes,
@@ -136,7 +139,7 @@ def _check_kind(simulator: Simulator, space: Space) -> None:
         raise InputError("There is no simulator yet. Give a command, a function, or formulas.")
     if simulator.command and simulator.function:
         raise InputError("A simulator has commands or a function, and this one has both.")
-    names = list(space.inputs)
+    names = list(space.inputs | space.as_given)
     for each in simulator.outputs:
         if each.name in names:
             raise InputError(

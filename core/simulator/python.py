@@ -65,10 +65,10 @@ def as_outputs(returned: Any, inputs: Collection[str]) -> dict[str, float]:
 
 
 def numbers_in(value: Any, place: str = "") -> Iterator[tuple[str, float]]:
-    """Each with its place among nested lists, as in @2 or @2:5."""
+    """Each with its place among nested lists, as in @2, or @5:2 for column 5 of row 2."""
     if isinstance(value, list | tuple):
         for at, each in enumerate(value, start=1):
-            yield from numbers_in(each, f"{place}{':' if place else '@'}{at}")
+            yield from numbers_in(each, f"@{at}{place.replace('@', ':')}")
     elif isinstance(value, Real | None):
         yield place, math.nan if value is None else float(value)
     else:

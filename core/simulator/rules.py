@@ -6,18 +6,21 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, PositiveInt, model_validator
 
 from surrolab.core import wording
 from surrolab.core.arrays import Array
 from surrolab.core.errors import InputError
+from surrolab.core.inputs.marginal import Positive
 from surrolab.core.options import Choice, OptionError, Several, option
 from surrolab.core.runs import columns
+from surrolab.core.runs.quantities import endings, grid
 from surrolab.core.runs.reading import read
 from surrolab.core.runs.reading.options import ReadOptions
 from surrolab.core.runs.text import decode, opened
@@ -67,7 +70,7 @@ class Rule(Choice):
 
     @classmethod
     def variants(cls) -> Mapping[str, Any]:
-        return {each.name: each for each in (After, Regex, Column, Json, Formula, Returned)}
+        return {each.name: each for each in (After, Regex, Column, Grid, Json, Formula, Returned)}
 
 
 def _inside_the_run(name: str) -> str:
@@ -227,7 +230,7 @@ class Column(FileRule):
                 values, places = self._interpolated(places[0], values), [np.array(self.at)]
             if self.take or len(self.at) == 1:
                 return {"": float(getattr(np, self.take or "sum")(values))}
-            names = ["@" + ":".join(f"{e:.10g}" for e in each) for each in np.transpose(places)]
+            names = endings(np.transpose(places))
             if len(set(names)) < len(names):
                 raise InputError(f"two rows have the same {wording.listing(self.along)}")
             return dict(zip(names, values.tolist(), strict=True))
@@ -252,6 +255,63 @@ def _numbers(table: pd.DataFrame, wanted: str) -> Array:
     if len(bad := table.index[~np.isfinite(values)]):
         raise InputError(f"{name} is not a number in {wording.rows(bad)}")
     return values
+
+
+class Grid(FileRule):
+    """A map: a block of numbers, with a line for each row of cells."""
+
+    name: ClassVar[str] = "grid"
+
+    grid: str = option("", "Text", "The block stands under it. With none, it starts the file.")
+    occurrence: Annotated[str, BeforeValidator(_occurrence)] = _occurrence_option()
+    size: Several[Positive] = option((), "Size", "Along x and y. By default a cell is 1 by 1.")
+    cells: Several[PositiveInt] = option(
+        (), "Cells", "Along x and y, to interpolate onto, so that all grids give one map."
+    )
+    below: int = option(0, "Lines to skip", "Of headings, under the text.", expert=True, ge=0)
+    skip: int = option(0, "Words to skip", "Such as each row's number.", expert=True, ge=0)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for name in (each for each in ("size", "cells") if len(getattr(self, each)) not in (0, 2)):
+            raise OptionError("give two numbers: along x, and along y.", (name,))
+        return self
+
+    def find(self, source: Source) -> dict[str, float]:
+        values = self._block(source)
+        counts = values.shape[::-1]
+        own, wanted = (
+            [
+                (np.arange(n) + 0.5) * e / n
+                for n, e in zip(cells, self.size or self.cells or counts, strict=True)
+            ]
+            for cells in (counts, self.cells or counts)
+        )
+        for old, new in zip(own, wanted, strict=True):  # along x, and then along y
+            values = np.array([np.interp(new, old, row) for row in values]).T
+        return dict(zip(endings(grid(*wanted)), values.ravel().tolist(), strict=True))
+
+    def _block(self, source: Source) -> Array:
+        start, rows = 0, list[list[float]]()
+        if self.grid.strip():
+            pattern = words.phrase(self.grid, strict=True)
+            start = _chosen(pattern, self.occurrence, f"'{self.grid}'", source).start()
+        lines = enumerate(source.text[start:].split("\n"))
+        for below, line in islice(lines, self.below + bool(self.grid.strip()), None):
+            found = re.split(r"[\s,;]+", line.strip())
+            if not words.NUMBERS["point"].fullmatch(found[0]):
+                if rows:
+                    break
+                continue
+            with source.blamed(start, below):
+                rows.append([words.as_number(each) for each in found[self.skip :] if each])
+                if len(rows[-1]) != len(rows[0]):
+                    raise InputError(
+                        f"this row has {len(rows[-1])} cells, and the first {len(rows[0])}"
+                    )
+        if not (rows and rows[0]):
+            raise InputError(f"{source.name} holds no block of numbers there")
+        return np.array(rows)
 
 
 class Json(FileRule):

@@ -7,8 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from surrolab.core import wording
 from surrolab.core.errors import InputError
+from surrolab.core.inputs.space import Space
 from surrolab.core.simulator.records import Inputs
 
 PLACEHOLDER = re.compile(r"\{\{[ \t]*([^\W\d][^{}:,\n]*?)[ \t]*(?::[ \t]*([^{}\n]*?))?[ \t]*\}\}")
@@ -19,6 +22,21 @@ class Placeholder(NamedTuple):
     name: str
     format: str
     where: str
+
+    def on_a_grid(self) -> tuple[list[int], "Placeholder"]:
+        """For a random field: the cells that it asks for, if any, and itself for one number."""
+        found = re.fullmatch(r"(?:(\d+(?:x\d+|x))\s*)?(.*)", self.format)
+        assert found is not None
+        return list(map(int, re.findall(r"\d+", found[1] or ""))), self._replace(format=found[2])
+
+    def filled(self, inputs: Inputs, space: Space | None) -> str:
+        if not (space and self.name in space.fields):
+            return self.text(inputs[self.name])
+        cells, one = self.on_a_grid()
+        terms = [float(inputs[each]) for each in space.terms[self.name]]
+        rows = np.atleast_2d(space.fields[self.name].values(terms, cells)).tolist()
+        gap = "" if re.match(r"\W*[1-9]", one.format.partition(".")[0]) else " "  # fixed widths
+        return "\n".join(gap.join(map(one.text, row)) for row in rows)
 
     def check(self, inputs: Collection[str]) -> None:
         if self.name not in inputs:
@@ -76,9 +94,18 @@ class Template:
     def placeholders(self) -> list[Placeholder]:
         return [each for each in self._parts if isinstance(each, Placeholder)]
 
-    def check(self, inputs: Collection[str]) -> None:
+    def check(self, space: Space) -> None:
+        inputs = space.as_given | space.inputs
         for each in self.placeholders:
-            each.check(inputs)
+            cells, one = each.on_a_grid() if each.name in space.fields else ([], each)
+            one.check(inputs)
+            try:
+                if each.name in space.fields and not isinstance(self, Deck):
+                    raise InputError(f"{each.name} is an array, which only a template can hold.")
+                if cells:
+                    space.fields[each.name].check_cells(cells)
+            except InputError as error:
+                raise InputError(f"{each.where}: {error}") from None
         for number, line in enumerate(PLACEHOLDER.sub("", self.text).split("\n"), start=1):
             near = re.search(r"\{\{[^{},]*(?:\}|$)\}?", line)
             if near and set(re.findall(r"[^\W\d]\w*", near[0])) & {*inputs}:
@@ -87,8 +114,8 @@ class Template:
                     "{{ name }}; for a calculation, give the study an input with a formula."
                 )
 
-    def filled(self, inputs: Inputs) -> str:
-        return "".join(e if isinstance(e, str) else e.text(inputs[e.name]) for e in self._parts)
+    def filled(self, inputs: Inputs, space: Space | None = None) -> str:
+        return "".join(e if isinstance(e, str) else e.filled(inputs, space) for e in self._parts)
 
 
 def with_placeholders_of(template: str, text: str, source: str) -> str:
@@ -119,9 +146,9 @@ class Deck(Template):
     encoding: str = "utf-8"
     mode: int = 0o644
 
-    def write(self, file: Path, inputs: Inputs) -> None:
+    def write(self, file: Path, inputs: Inputs, space: Space) -> None:
         try:
-            file.write_bytes(self.filled(inputs).encode(self.encoding))
+            file.write_bytes(self.filled(inputs, space).encode(self.encoding))
         except UnicodeError as error:
             raise InputError(f"{self.source} is in {self.encoding}: {error}.") from None
         file.chmod(self.mode | 0o600)

@@ -31,16 +31,23 @@ class Shapley(ByShares):
     precision: ClassVar[float] = 0.008
     sums_to_one: ClassVar[bool] = True
 
+    def rows(self, laws: Laws) -> list[list[int]]:
+        """The terms of a random field stay together."""
+        apart = ([[at] for at in e.columns] if e.is_tie else [e.columns] for e in laws.groups)
+        return sorted(row for rows in apart for row in rows)
+
     def compute(self, subject: Subject, handle: Handle) -> Mapping[str, Array]:
-        laws, rng = subject.laws, np.random.default_rng(self.seed)
+        laws, rng, rows = subject.laws, np.random.default_rng(self.seed), self.rows(subject.laws)
         ties = {at: _Tie(e, laws, rng) for at, e in enumerate(laws.groups) if e.is_tie}
-        moving = [column for at in laws.varying for column in laws.groups[at].columns]
+        varying = [column for at in laws.varying for column in laws.groups[at].columns]
+        moving = [at for column in varying for at, row in enumerate(rows) if row[0] == column]
         groups = len(laws.groups)
 
         def scheme(u: Array) -> Iterator[Share]:
             start, end = laws.draw(u[:, :groups]), laws.draw(u[:, groups : 2 * groups])
             turns = np.full(start.shape, -1)
-            turns[:, moving] = u[:, 2 * groups :].argsort(axis=1).argsort(axis=1)
+            for at, turn in zip(moving, u[:, 2 * groups :].argsort(1).argsort(1).T, strict=True):
+                turns[:, rows[at]] = turn[:, None]
             drawn = {at: tie.chain(u[:, at], end, turns, handle) for at, tie in ties.items()}
             chain = [start]
             for turn in range(len(moving) - 1):
@@ -51,15 +58,15 @@ class Shapley(ByShares):
                         (turns[:, columns] <= turn).sum(axis=1), np.arange(len(u))
                     ]
             chain.append(end)
-            for column in moving:
-                before, after = (Picked(chain, turns[:, column] + each) for each in (0, 1))
-                yield Share((column,), (start, end, before, after))
+            for at in moving:
+                before, after = (Picked(chain, turns[:, rows[at][0]] + each) for each in (0, 1))
+                yield Share((at,), (start, end, before, after))
 
         def parts(start: Array, _end: Array, before: Array, after: Array) -> dict[str, Array]:
             return {"shapley": ((after - start) ** 2 - (before - start) ** 2) / 2}
 
         found = self.estimate(subject, 2 * groups + len(moving), scheme, parts, handle)
-        return by_row(found, len(laws.inputs))
+        return by_row(found, len(rows))
 
 
 class _Tie:

@@ -17,7 +17,7 @@ from surrolab.core.runs.columns import varies
 
 _SCRAMBLINGS = 8  # independent quasi-random samples, whose spread gives the sampling error
 _STUDENT = 2.365  # the 97.5% quantile, with one degree of freedom less
-_FIRST, _MOST = 1024, 65_536  # base points
+_FIRST = 1024  # base points
 _MOST_CELLS = 20_000_000  # of the points that are held at once
 _DOUBTED = 128  # base points, at which the model's error is drawn
 _SMALL_BESIDE = 1 / 2  # the model's error: such a sampling error widens an interval by 12%
@@ -70,7 +70,9 @@ class ByShares(Index):
         *sequences, apart = (qmc.Sobol(width, rng=each) for each in streams)
         tally = _Tally(subject, parts, self.sums_to_one)
         wanted = 2 ** ((self.samples or _FIRST) - 1).bit_length()
-        at_once = 2 ** max((_MOST_CELLS // len(subject.laws.inputs) ** 2).bit_length() - 1, 7)
+        inputs, sets = len(subject.laws.inputs), len(subject.laws.groups) + 2
+        cells = max(inputs**2, sets * subject.outputs)
+        at_once = 2 ** max((_MOST_CELLS // cells).bit_length() - 1, 7)
         strays: dict[tuple[object, ...], Array] | None = None
         precision = _SLIGHT if subject.doubt else self.precision
         while True:
@@ -85,7 +87,7 @@ class ByShares(Index):
             allowed = np.fmax([_SMALL_BESIDE * strays[e].mean(axis=0) for e in halves], precision)
             is_rough = np.greater(list(halves.values()), allowed)
             tally.pending = np.flatnonzero(is_rough.any(axis=0))
-            if self.samples or not len(tally.pending) or wanted >= _MOST:
+            if self.samples or not len(tally.pending) or wanted >= subject.most_samples:
                 break
             wanted *= 2
 

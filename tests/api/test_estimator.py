@@ -172,7 +172,7 @@ def with_cell(column, row, value):
         (([[1, 2], [3]], [1, 2]), "same length"),
         ((pd.DataFrame(X, columns=list("aab")), Y), "Two columns are named 'a'"),
         ((pd.DataFrame({"id": [f"r{i}" for i in range(200)]}), np.arange(200)), "labels the runs"),
-        ((np.arange(10_001)[:, None], np.arange(10_001)), "at most 10,000"),
+        ((np.arange(500_001)[:, None], np.arange(500_001)), "at most 500,000"),
         ((np.zeros((5, 501)), Y[:5]), "at most 500"),
         ((X, Y, -np.ones(40)), "noise variance of 'y' in row 1"),
     ],

@@ -53,7 +53,7 @@ def run(ground: Ground, search: Search, handle: Handle) -> Audit | None:
     errors = np.hstack(
         [[held.y - team(each).mean(held.x) for each in parties] for held, parties in trials]
     )
-    shares = stacking.honest_shares(errors)
+    shares = stacking.shares_for(errors, are_honest=True)
     deviations = [
         team(joined(parties, shares)).at(held.x, held.noise).deviations(held.y)
         for held, parties in trials

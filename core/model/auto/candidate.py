@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from surrolab.core.arrays import Array
-from surrolab.core.extension import Basis, Kernel
+from surrolab.core.extension import Basis
 from surrolab.core.model.auto.ensemble import Member, Team
 from surrolab.core.model.auto.transform import Transform
 from surrolab.core.model.kriging.ground import Ground
@@ -91,14 +91,7 @@ class Workshop:
 
     def plain(self) -> Candidate | None:
         """The model that kriging makes by default."""
-        layout = Layout(
-            kernel=Kernel.choose("matern52"),
-            form="radial",
-            reads=self.ground.domain.whole,
-            level_counts=self.ground.domain.level_counts,
-            level_model="exchangeable",
-            known_noise=self.ground.sites.known_noise,
-        )
+        layout = Layout.usual(self.ground.domain, known_noise=self.ground.sites.known_noise)
         transform, ground = self._bent(0)
         problem = self._problem(ground, self.trend(Basis.choose("constant"), layout), layout)
         found = self.search.run(problem, may_change_form=True)

@@ -12,7 +12,14 @@ from surrolab.core.model.auto.contest import Contest
 from surrolab.core.model.auto.ensemble import Ensemble
 from surrolab.core.model.kriging.ground import Ground
 from surrolab.core.model.kriging.search import ROUGHLY, Search
-from surrolab.core.model.predictor import HOPELESS, NO_BETTER, Recipe, exact_option, robust_option
+from surrolab.core.model.predictor import (
+    HOPELESS,
+    NO_BETTER,
+    Recipe,
+    exact_option,
+    robust_option,
+    whole_up_to_option,
+)
 from surrolab.core.model.scores import q2
 from surrolab.core.numerics import threads
 from surrolab.core.options import seed_option
@@ -29,11 +36,16 @@ class AutoRecipe(Recipe):
 
     exact: bool = exact_option()
     robust: bool = robust_option()
+    whole_up_to: int = whole_up_to_option()
     seed: int = seed_option()
 
     @property
     def chooses(self) -> bool:
         return True
+
+    @property
+    def joins_fields(self) -> bool:
+        return not (self.exact or self.robust)
 
     def fit(self, sample: Sample, handle: Handle) -> Ensemble:
         ground = Ground.of(sample, exact=self.exact, merge_near=not self.exact)

@@ -6,6 +6,7 @@ import numpy as np
 
 from surrolab.core.arrays import Array
 from surrolab.core.model.auto.candidate import Candidate
+from surrolab.core.model.predictor import flattery
 
 _SHRINKAGE = 1.5  # towards weights in inverse proportion to each one's error
 _TIE = 0.05  # the same, for errors that need no caution but to split a tie
@@ -38,17 +39,19 @@ def weights(candidates: Sequence[Candidate], most: int) -> dict[Candidate, float
     return {candidates[at]: float(every[at]) for at in np.argsort(-every) if every[at]}
 
 
-def honest_shares(errors: Array) -> Array:
-    """For models whose errors, a row for each, are those of runs that they never saw."""
+def shares_for(errors: Array, *, are_honest: bool) -> Array:
+    """For models with a row of errors each: honest ones if those runs had no part in any choice."""
     errors = errors / (np.abs(errors).max() or 1.0)
     products = errors @ errors.T
-    return _best_shares(products + np.diag(_TIE * products.diagonal() + 1e-30), len(errors))
+    return _best_shares(
+        products + np.diag((_TIE if are_honest else _SHRINKAGE) * products.diagonal() + 1e-30),
+        len(errors),
+    )
 
 
 def optimism(candidate: Candidate) -> float:
-    """How much larger errors are on new runs than by leave-one-out, whose runs tuned the model."""
     runs = len(candidate.ground.sites) + candidate.ground.sites.replicates
-    return float(np.sqrt((runs + candidate.tuned) / max(runs - candidate.tuned, runs / 4)))
+    return flattery(runs, candidate.tuned)
 
 
 def _best_shares(products: Array, most: int) -> Array:

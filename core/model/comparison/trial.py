@@ -13,13 +13,15 @@ from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.model import folds
 from surrolab.core.model.comparison.scores import Comparison, Lesson, Race
+from surrolab.core.model.fitting import for_each
 from surrolab.core.model.folds import folds_option
+from surrolab.core.model.jobs import fit_job, jobs_of
 from surrolab.core.model.predictor import Recipe
-from surrolab.core.model.surrogate import fit_output, for_each
 from surrolab.core.model.validation import Validation, predict_held_out
 from surrolab.core.options import Choice, OptionError, Options, Several, option, seed_option
 from surrolab.core.runs.runs import Runs
 
+_OF_A_FIELD = 3  # columns
 _SHARES = (0.25, 0.5)  # of the runs, in the learning curve
 
 
@@ -96,13 +98,15 @@ def compare(
         for label, each in (known or {}).items()
         if each.fold is not None and np.array_equal(each.fold, fold)
     }
-    course, tasks = _Course(runs, fold, options.seed, handle), folds.tasks(runs, fold)
+    course, outputs = _Course(runs, fold, options.seed, handle), runs.telling(_OF_A_FIELD).tolist()
+    if len(outputs) < len(runs.outputs):
+        notices.append("A curve or a map is compared at a few places, where it varies much.")
     fits = len(recipes) - len(done) + len(_SHARES) * options.learning_curve
-    handle.begin("Comparing", len(tasks) * fits)
+    handle.begin("Comparing", sum(course.skipped(each, fits) for each in outputs))
     comparison = Comparison(folds.scheme(runs, fold), tuple(recipes), ())
     failures: list[tuple[str, str]] = []
-    for output, name in enumerate(runs.outputs):
-        held_out = {}
+    for output in outputs:
+        name, held_out = runs.outputs[output], {}
         for label, recipe in recipes.items():
             try:
                 forecasts = done[label] if label in done else course.forecasts(recipe, output)
@@ -127,6 +131,7 @@ class _Course:
     def __init__(self, runs: Runs, fold: Integers, seed: int, handle: Handle) -> None:
         self._runs, self._fold, self._handle = runs, fold, handle
         self._fits: list[int] = []  # the output of each that was made
+        self._joint: dict[tuple[str, str, float], Array] = {}  # forecasts of whole fields
         # Smaller shares are parts of larger ones, and replicates come and go together.
         self._turn = np.random.default_rng(seed + 1).permutation(len(fold))[
             folds.twins(runs.inputs, runs.x, runs.y)
@@ -134,15 +139,21 @@ class _Course:
 
     def forecasts(self, recipe: Recipe, output: int, share: float = 1) -> Array:
         runs, quiet = self._runs, self._handle.unwatched()
+        job = next(each for each in jobs_of(recipe, runs) if output in each.columns)
         forecasts = np.full((4, *runs.y.shape), np.nan)
 
         def predict(each: int) -> None:
-            sample = runs.sample(output).part(self._fitted(output, each, share))
-            predictor = fit_output(recipe, sample, quiet)
-            predict_held_out(predictor, runs, output, self._fold == each, forecasts)
+            is_left_out = self._fold == each
+            is_left_out[runs.usable[:, output]] = ~self._fitted(output, each, share)
+            parts = fit_job(recipe, runs.without(is_left_out), job, quiet)
+            predict_held_out(parts, runs, self._fold == each, forecasts)
             self._fits.append(output)
 
+        if (key := (repr(recipe), job.name, share)) in self._joint:
+            return self._joint[key]
         for_each(predict, self._folds(output), runs, self._handle)
+        if job.is_field:
+            self._joint[key] = forecasts
         return forecasts
 
     def lessons(self, recipe: Recipe, output: int) -> tuple[Lesson, ...]:
@@ -165,7 +176,7 @@ class _Course:
         return round(np.mean(counts)) if counts else 0
 
     def _folds(self, output: int) -> list[int]:
-        return folds.of_output(self._runs, self._fold, output)
+        return folds.of_outputs(self._runs, self._fold, np.array([output]))
 
     def _fitted(self, output: int, held: int, share: float) -> Mask:
         """Among the usable runs of the output."""

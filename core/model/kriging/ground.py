@@ -14,7 +14,7 @@ from surrolab.core.model.predictor import Scale
 from surrolab.core.runs.columns import first_alike, first_near
 from surrolab.core.runs.runs import Sample
 
-MOST_SITES = 10_000
+MOST_SITES = 500_000
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,8 @@ class Ground:
                 f"The noise variances of '{sample.output}' dwarf it: check their units."
             )
         sites = Sites.gather(domain.points(sample.x), scale.forward(sample.y), site, variances)
+        if sample.peers is not None:  # each has a noise of its own size, so the scatter is left out
+            sites = replace(sites, replicates=0, scatter=0.0, peers=site_means(sample.peers, site))
         return cls(sample, domain, first, site, scale, sites)
 
     def part(self, runs: Mask) -> Self:
@@ -86,6 +88,11 @@ class Ground:
                 f"{len(sample.y)} runs are too few to tell {len(domain.used)} inputs apart."
             )
         return notices
+
+
+def site_means(values: Array, site: Integers) -> Array:
+    """A row for each column of the runs' values."""
+    return np.array([np.bincount(site, each) for each in values.T]) / np.bincount(site)
 
 
 def _check_runs(sample: Sample, first: Integers, *, exact: bool) -> None:

@@ -3,15 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
 from surrolab.core.arrays import Array
 from surrolab.core.extension import Kernel
 from surrolab.core.model.kriging.correlation import Correlation, Product, Radial
-from surrolab.core.model.kriging.levels import LEVEL_MODELS
-from surrolab.core.model.kriging.points import Subset
+from surrolab.core.model.kriging.levels import LEVEL_MODELS, Free, Parametrised
+from surrolab.core.model.kriging.points import Domain, Subset
 from surrolab.core.options import Chosen
 
 Form = Literal["radial", "product", "isotropic"]
@@ -37,6 +37,13 @@ class Layout:
     fixed_rho: tuple[float, ...] | None = None
     fixed_tau: float | None = None
     warped: bool = False
+    is_stacked: bool = False  # whether the last categorical input tells which output a site is of
+
+    @classmethod
+    def usual(cls, domain: Domain, *, known_noise: bool = False) -> Self:
+        """That of plain kriging."""
+        kernel = Kernel.choose("matern52")
+        return cls(kernel, "radial", domain.whole, domain.level_counts, "exchangeable", known_noise)
 
     @cached_property
     def inputs(self) -> int:
@@ -46,6 +53,14 @@ class Layout:
     @cached_property
     def _counts(self) -> list[int]:
         return [self.level_counts[column] for column in self.reads.categorical]
+
+    @cached_property
+    def _factors(self) -> list[tuple[Parametrised, int]]:
+        """The model of each categorical input, and its number of levels."""
+        models: list[Parametrised] = [LEVEL_MODELS[self.level_model]] * len(self._counts)
+        if self.is_stacked:
+            models[-1] = Free()
+        return list(zip(models, self._counts, strict=True))
 
     @property
     def scales(self) -> int:
@@ -67,7 +82,7 @@ class Layout:
 
     @cached_property
     def level_slices(self) -> list[slice]:
-        sizes = [len(LEVEL_MODELS[self.level_model].ranges(count)) for count in self._counts]
+        sizes = [len(model.ranges(count)) for model, count in self._factors]
         ends = self.shape_slice.stop + np.cumsum(sizes, dtype=int)
         return [slice(end - size, end) for end, size in zip(ends, sizes, strict=True)]
 
@@ -82,8 +97,7 @@ class Layout:
             tau = (max(self.fixed_tau, 1e-100),) * 3
         shape = self.kernel.shape
         shapes = [(shape.low, shape.start, shape.high)] * self.shapes if shape else []
-        model = LEVEL_MODELS[self.level_model]
-        levels = [each for count in self._counts for each in model.ranges(count)]
+        levels = [each for model, count in self._factors for each in model.ranges(count)]
         warps = [_WARP] * (self.inputs * self.warped)
         ranges = np.array([*rho, *warps, *shapes, *levels, tau])
         logarithmic = [*range(self.scales), -1]
@@ -156,8 +170,8 @@ class Layout:
         if self.shapes:
             kernel = kernel.with_shape(parameters[self.shape_slice])
         tables = tuple(
-            LEVEL_MODELS[self.level_model].table(count, parameters[part])
-            for count, part in zip(self._counts, self.level_slices, strict=True)
+            model.table(count, parameters[part])
+            for (model, count), part in zip(self._factors, self.level_slices, strict=True)
         )
         form = Product if self.form == "product" and self.inputs else Radial
         warps = parameters[self.warp_slice]

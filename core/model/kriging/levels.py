@@ -13,12 +13,14 @@ class LevelTable(NamedTuple):
     log_slopes: Array  # d ln T[a, b] by each parameter
 
 
-class LevelModel(Protocol):
+class Parametrised(Protocol):
     def ranges(self, levels: int) -> list[tuple[float, float, float]]:
         """The lower bound, start and upper bound of each parameter."""
 
     def table(self, levels: int, parameters: Array) -> LevelTable: ...
 
+
+class LevelModel(Parametrised, Protocol):
     def names(self, factor: Input) -> list[tuple[str, str]]:
         """The kind and the name of each parameter, for users."""
 
@@ -78,6 +80,22 @@ class Latent:
     @staticmethod
     def _free(levels: int) -> list[int]:
         return [2, *range(4, 2 * levels)]
+
+
+class Free:
+    """Any correlations: LL' scaled to a unit diagonal, with sinh of a parameter under that of L."""
+
+    def ranges(self, levels: int) -> list[tuple[float, float, float]]:
+        columns = np.tril_indices(levels, -1)[1]
+        return [(-9.0, 0.1 if column else 1.5, 9.0) for column in columns]
+
+    def table(self, levels: int, parameters: Array) -> LevelTable:
+        # A tiny imaginary step in each parameter gives the derivatives, with no rounding error.
+        roots = np.tile(np.eye(levels, dtype=complex), (len(parameters), 1, 1))
+        roots[:, *np.tril_indices(levels, -1)] = np.sinh(parameters + 1e-30j * np.eye(len(roots)))
+        roots /= np.sqrt((roots**2).sum(axis=2, keepdims=True))
+        tables = roots @ roots.mT
+        return LevelTable(tables[0].real, tables.imag * 1e30 / (tables.real + 1e-100))
 
 
 LEVEL_MODELS: dict[str, LevelModel] = {"exchangeable": Exchangeable(), "latent": Latent()}

@@ -55,6 +55,15 @@ class Factors:
     orthonormal: Array
     triangle: Array
 
+    def solved(self, outputs: Array) -> tuple[Array, Array, Array]:
+        """β, γ and the REML σ², for each row of other values at the sites."""
+        white = lapack.solve(self.cholesky, outputs.copy())
+        explained = white @ self.orthonormal.T
+        white -= explained @ self.orthonormal
+        variances = np.vecdot(white, white) / (white.shape[1] - len(self.triangle)) + _ROUNDING
+        gammas = lapack.solve(self.cholesky, white, transposed=True)
+        return dtrtrs(self.triangle, explained.T)[0].T, gammas, variances
+
 
 class Likelihood:
     """Evaluates J in one work space: the methods after `value` speak of its latest call."""
@@ -94,6 +103,7 @@ class Likelihood:
             criterion += 2 * np.log(np.abs(triangle.diagonal())).sum()
         self._penalty = penalty(problem.estimation, problem.layout, parameters, len(sites))
         criterion += self._penalty.value
+        self.factors = Factors(cholesky, orthonormal, triangle)
 
         # Q = R⁻¹ − H'H
         solved = lapack.solve(
@@ -101,7 +111,12 @@ class Likelihood:
         )
         self._h, gamma = solved[:-1], solved[-1]
         beta = dtrtrs(triangle, explained)[0]
-        self.factors = Factors(cholesky, orthonormal, triangle)
+        self._gammas = gamma[None] / math.sqrt(variance)
+        if sites.peers is not None:  # J is the mean over the outputs, each with its own σ²
+            _, gammas, variances = self.factors.solved(sites.peers)
+            self._gammas = np.vstack([self._gammas, gammas / np.sqrt(variances)[:, None]])
+            self._gammas /= math.sqrt(len(self._gammas))
+            criterion += problem.freedom * np.log(variances / variance).sum() / len(self._gammas)
         self.solution = Solution(parameters, float(criterion), variance, jitter, beta, gamma)
         return float(criterion) if math.isfinite(criterion) else math.inf
 
@@ -112,22 +127,23 @@ class Likelihood:
         needs only the vectors (dR/da)γ, so it comes almost free with the gradient.
         """
         problem, sites, solution = self.problem, self.problem.sites, self.solution
-        gamma, variance = solution.gamma, solution.variance
+        gammas, variance = self._gammas, solution.variance
         tau = math.exp(solution.parameters[-1])
         weights = self.invert()
 
-        products, traces = self.matrix.derivatives(gamma[None], weights)
+        products, traces = self.matrix.derivatives(gammas, weights)
         nugget = tau * sites.noise
-        products = np.concatenate([problem.layout.tie(products[:, 0]), (nugget * gamma)[None]])
+        products = np.concatenate([problem.layout.tie(products), (nugget * gammas)[None]])
         traces = np.concatenate([problem.layout.tie(traces), nugget[None] @ weights.diagonal()])
-        fit = products @ gamma / variance
-        curvature = products @ lapack.multiply(weights, products).T / variance
+        fits, flat = np.vecdot(products, gammas), products.reshape(len(products), -1)
+        weighted = lapack.multiply(weights, products.reshape(-1, len(sites)))
+        curvature = flat @ weighted.reshape(flat.shape).T
 
         scatter = sites.scatter / tau / variance
         traces[-1] += sites.replicates
-        fit[-1] += scatter
+        fits[-1] += scatter
         curvature[-1, -1] += scatter
-        gradient = traces - fit
+        gradient = traces - (fit := np.add.reduce(fits, axis=1))
 
         squares = self._squares / variance
         if sites.known_noise:  # σ² = 1/τ moves with the last parameter
@@ -136,7 +152,7 @@ class Likelihood:
             curvature[:, -1] -= fit
             curvature[-1, -1] += squares
         else:  # σ² follows its optimum
-            curvature -= fit[:, None] * (fit / squares)
+            curvature -= fits @ (fits.T * (len(gammas) / squares))
         lapack.diagonal(curvature)[:] += self._penalty.curvature
         return gradient + self._penalty.gradient, curvature
 

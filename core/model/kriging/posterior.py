@@ -24,6 +24,8 @@ class Whitened(NamedTuple):
 
 
 class Posterior:
+    """Of several outputs at once, if β and γ have a column for each."""
+
     def __init__(self, problem: Problem, solution: Solution) -> None:
         self.problem, self.solution = problem, solution
         self.correlation = problem.layout.correlation(solution.parameters)
@@ -40,11 +42,11 @@ class Posterior:
         return self._factors
 
     def trend(self, points: Points) -> Array:
-        return self.solution.beta @ self.problem.trend.terms(points)
+        return self.problem.trend.terms(points).T @ self.solution.beta
 
     def mean(self, points: Points) -> Array:
         """m(x) = f(x)'β + r(x)'γ"""
-        means = np.empty(len(points))
+        means = np.empty((len(points), *self.solution.gamma.shape[1:]))
 
         def fill(rows: slice) -> None:
             means[rows] = self._mean(points[rows])
@@ -53,7 +55,10 @@ class Posterior:
         return means
 
     def mean_and_mse(self, points: Points) -> tuple[Array, Array]:
-        means, shares = np.empty((2, len(points)))
+        means, shares = (
+            np.empty((len(points), *self.solution.gamma.shape[1:])),
+            np.empty(len(points)),
+        )
         factors = self.factors  # made once, before the threads start
 
         def fill(rows: slice) -> None:

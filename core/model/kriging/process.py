@@ -18,7 +18,7 @@ from surrolab.core.model.kriging.points import Domain
 from surrolab.core.model.kriging.posterior import Posterior
 from surrolab.core.model.kriging.search import Found
 from surrolab.core.model.kriging.selection import Selection
-from surrolab.core.model.predictor import Forecast, Scale
+from surrolab.core.model.predictor import Forecast, Scale, flattery
 from surrolab.core.numerics import threads
 
 
@@ -98,6 +98,11 @@ class Process:
         if layout.known_noise or layout.fixed_tau == 0:
             return 0.0
         return self.solution.variance * math.exp(self.solution.parameters[-1])
+
+    @property
+    def optimism(self) -> float:
+        sites = self.problem.sites
+        return flattery(len(sites) + sites.replicates, len(self.solution.parameters))
 
     def mean(self, x: Array) -> Array:
         return self.scale.back(self.posterior.mean(self.domain.points(x)))

@@ -22,7 +22,14 @@ from surrolab.core.model.kriging.ranking import Ranking
 from surrolab.core.model.kriging.search import SPREAD_FROM, Found, Optimiser, Search
 from surrolab.core.model.kriging.sites import Sites
 from surrolab.core.model.kriging.trend import Trend
-from surrolab.core.model.predictor import HOPELESS, NO_BETTER, Recipe, exact_option, robust_option
+from surrolab.core.model.predictor import (
+    HOPELESS,
+    NO_BETTER,
+    Recipe,
+    exact_option,
+    robust_option,
+    whole_up_to_option,
+)
 from surrolab.core.numerics import threads
 from surrolab.core.options import Chosen, OptionError, Several, option, seed_option
 from surrolab.core.runs.runs import Sample
@@ -130,6 +137,7 @@ class KrigingRecipe(Recipe):
         "Whether the selection refits on six folds, or uses the quicker leave-one-out.",
         expert=True,
     )
+    whole_up_to: int = whole_up_to_option()
     seed: int = seed_option()
 
     @model_validator(mode="after")
@@ -243,6 +251,10 @@ class Marrel2005Recipe(Recipe):
     @property
     def chooses(self) -> bool:
         return True
+
+    @property
+    def most_sites(self) -> float:
+        return KrigingRecipe().most_sites
 
     def fit(self, sample: Sample, handle: Handle) -> Process:
         return KrigingRecipe.parse({**MARREL_2005, "seed": self.seed}).fit(sample, handle)

@@ -17,6 +17,7 @@ class Sites:
     known_noise: bool
     replicates: int = 0  # runs beyond the first at each site, where they tell of the noise
     scatter: float = 0.0  # their sum of squares about the site means
+    peers: Array | None = None  # a row like `y` for each output that shares its correlation
 
     @classmethod
     def gather(cls, points: Points, y: Array, site: Integers, variances: Array | None) -> Self:
@@ -37,4 +38,7 @@ class Sites:
         return len(self.y)
 
     def subset(self, rows: Integers) -> "Sites":
-        return Sites(self.points[rows], self.y[rows], self.noise[rows], self.known_noise)
+        peers = None if self.peers is None else self.peers[:, rows]
+        return Sites(
+            self.points[rows], self.y[rows], self.noise[rows], self.known_noise, peers=peers
+        )

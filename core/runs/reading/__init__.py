@@ -11,6 +11,7 @@ import pandas as pd
 
 from surrolab.core import limits
 from surrolab.core.errors import InputError, warn
+from surrolab.core.runs.quantities import stack_names
 from surrolab.core.runs.reading.delimited import read_long_file, read_text
 from surrolab.core.runs.reading.options import Reading, ReadOptions
 from surrolab.core.runs.runs import numbered
@@ -46,7 +47,7 @@ def read(source: Path | str, options: ReadOptions | None = None) -> Reading:
 def _read_file(path: Path, file: BinaryIO, options: ReadOptions) -> Reading:
     head = file.read(_HEAD)
     if head.startswith(_ARRAY):
-        return _read_array(head + file.read())
+        return _read_array(head + file.read(), path.stem)
     if head.startswith(_WORKBOOK):
         from surrolab.core.runs.reading.workbook import read_workbook  # seldom needed
 
@@ -66,17 +67,21 @@ def _read_file(path: Path, file: BinaryIO, options: ReadOptions) -> Reading:
     return replace(reading, detected=reading.detected | {"encoding": encoding})
 
 
-def _read_array(content: bytes) -> Reading:
+def _read_array(content: bytes, name: str) -> Reading:
+    """A stack of maps has the file's `name`."""
     try:
         array = np.load(io.BytesIO(content), allow_pickle=False)
     except (ValueError, EOFError, MemoryError):
         raise InputError("This array is cut short, or holds Python objects.") from None
     if array.dtype.names and array.ndim == 1:
         fields = {name: array[name] for name in array.dtype.names}
-    elif array.ndim in (1, 2) and array.size:
+    elif array.ndim in (1, 2, 3) and array.size:
         columns = array.reshape(len(array), -1).T
         limits.check_table(len(array), len(columns))
-        fields = dict(zip(numbered("x", len(columns)), columns, strict=True))
+        names = (
+            stack_names(name, array.shape[1:]) if array.ndim == 3 else numbered("x", len(columns))
+        )
+        fields = dict(zip(names, columns, strict=True))
     else:
         raise InputError(f"A table has rows and columns, and this array has shape {array.shape}.")
     if odd := [

@@ -1,0 +1,1 @@
+"""One model for all the columns of a curve or a map."""

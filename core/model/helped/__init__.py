@@ -1,0 +1,1 @@
+"""Models of an output that draw on other runs: of related outputs, or of a coarser code."""
