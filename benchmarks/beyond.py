@@ -20,7 +20,7 @@ from cases import Case
 from timing import describe_machine, geometric_mean, header, row
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
-SEEDS = range(0, 4)
+SEEDS = range(100, 110)
 
 
 def timed(work):

@@ -15,7 +15,7 @@ from PySide6.QtCore import QMimeData
 
 from surrolab.core.errors import InputError
 from surrolab.desktop_app.widgets import files
-from surrolab.resources import FISHERY, PLUME
+from surrolab.resources import FISHERY, PLUME, Example
 
 if TYPE_CHECKING:
     from surrolab.core.project.project import Project
@@ -70,17 +70,18 @@ class Doorway:
 
         self.plan(FISHERY.study, add_design, lambda workbench: workbench.go_to("guide"))
 
-    def open_example(self) -> None:
+    def open_example(self, example: Example = PLUME) -> None:
         def add_runs(project: "Project", inputs: int) -> None:
             from surrolab.core.project.harvest import add_model
             from surrolab.core.project.steps import FitStep
             from surrolab.core.runs.reading import read
             from surrolab.core.runs.table import Table
 
-            table = project.add_file(PLUME.table, Table.of(read(PLUME.table).frame))
-            add_model(project, table, FitStep(outputs=PLUME.outputs), inputs, None)
+            table = project.add_file(example.table, Table.of(read(example.table).frame))
+            fit = FitStep(outputs=example.outputs, fidelity=example.fidelity)
+            add_model(project, table, fit, inputs, None)
 
-        self.plan(PLUME.study, add_runs, lambda workbench: workbench.fit())
+        self.plan(example.study, add_runs, lambda workbench: workbench.fit())
 
     def plan(
         self,

@@ -18,6 +18,7 @@ from surrolab.core.inputs.space import Space
 from surrolab.core.project.graph import Status
 from surrolab.core.project.project import Project, Rows, Task
 from surrolab.core.project.steps import KINDS, StepOptions
+from surrolab.core.runs.quantities import Quantity
 from surrolab.core.runs.table import Table
 from surrolab.desktop_app.worker import Worker
 
@@ -142,10 +143,18 @@ class Study(QObject):
 
     def labelled(self, column: str) -> str:
         """A column's name, with its unit where the table or the study gives one."""
-        unit = self.result("table").units.get(column)
+        units = self.result("table").units
+        unit = units.get(column) or next(
+            (units[e] for e in units if e.startswith(f"{column}@")), ""
+        )
         if not unit and (study := self.attached("sensitivity", "study")) and column in study.inputs:
             unit = study.inputs[column].unit
         return f"{column} ({unit})" if unit else column
+
+    def field(self, name: str) -> Quantity | None:
+        """The model's curve or map of that name."""
+        model = self.result("model")
+        return next((e for e in model.runs.fields if e.name == name), None) if model else None
 
     # Edits
 

@@ -14,6 +14,7 @@ class Example(NamedTuple):
     study: Path
     table: Path
     outputs: tuple[str, ...]
+    fidelity: str = ""
 
 
 class Guided(NamedTuple):
@@ -37,4 +38,12 @@ PLUME = Example(
     FOLDER / "examples" / "plume" / "plume.toml",
     FOLDER / "examples" / "plume" / "plume.csv",
     ("peak_near", "peak_side", "peak_far", "far_at_10_years"),
+)
+PATCHY = Example(
+    "The same plume in a patchy aquifer",
+    "A random field as an input, curves and a map as outputs, and a coarse and a fine grid.",
+    FOLDER / "examples" / "patchy" / "patchy.toml",
+    FOLDER / "examples" / "patchy" / "patchy.csv",
+    ("near", "far", "plume"),
+    "grid",
 )

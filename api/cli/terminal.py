@@ -11,6 +11,7 @@ import pandas as pd
 
 from surrolab.core import wording
 from surrolab.core.handle import Handle, Progress
+from surrolab.core.runs.quantities import quantities_of
 
 
 @contextmanager
@@ -92,10 +93,18 @@ def _plain(value: object) -> object:
 
 
 def print_record(table: pd.DataFrame) -> None:
-    """Its one row, with a line for each column."""
-    [row] = table.to_dict("records")
-    values = [wording.number(each, 6) if isinstance(each, float) else each for each in row.values()]
-    print_table(pd.DataFrame({"name": list(row), "value": values}))
+    """Its one row, with a line for each column, and one for all those of a field."""
+    [row], lines = table.to_numpy(object), []
+    for each in quantities_of(list(table.columns)):
+        own = row[each.columns]
+        ends = [wording.number(e, 6) if isinstance(e, float) else e for e in (min(own), max(own))]
+        lines.append(
+            (
+                each.name,
+                f"{len(own):,} values, {ends[0]} to {ends[1]}" if each.is_field else ends[0],
+            )
+        )
+    print_table(pd.DataFrame(lines, columns=["name", "value"]))
 
 
 def print_table(table: pd.DataFrame) -> None:

@@ -1,5 +1,6 @@
 """Reading a table of indices: its columns, and what they say in words."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import pandas as pd
@@ -7,8 +8,10 @@ import pandas as pd
 from surrolab.core import wording
 from surrolab.core.analysis import term_findings
 from surrolab.core.analysis.doubt import NO_FINDING
+from surrolab.core.arrays import Array
 from surrolab.core.errors import InputError
 from surrolab.core.extension.index import NEGLIGIBLE, without_bounds
+from surrolab.core.runs.quantities import Quantity
 
 STANDINGS = ("unsure", "matters", "can be fixed")  # by an index's standing: 0, 1 and −1
 
@@ -30,6 +33,17 @@ def rows_of(table: pd.DataFrame, *, pairs: bool = False) -> pd.DataFrame:
 def of_quantities(table: pd.DataFrame) -> pd.DataFrame:
     """Without the rows for the places of fields."""
     return table[table["field"] == ""].drop(columns="field") if "field" in table else table
+
+
+def by_place(
+    table: pd.DataFrame, field: Quantity, outputs: Sequence[str]
+) -> tuple[str, dict[str, Array]]:
+    """The ranking index, and each input's over a field: the strongest input first."""
+    whole = rows_of(table[table["output"] == field.name])
+    rows, name = table[(table["field"] == field.name) & table["trusted"]], index_names(whole)[-1]
+    grid = rows.pivot(index="output", columns="input", values=name)
+    grid = grid.reindex(index=[outputs[at] for at in field.columns], columns=whole["input"])
+    return name, {str(each): values.to_numpy(float) for each, values in grid.items()}
 
 
 def chosen_rows(table: pd.DataFrame, by: str | None) -> pd.DataFrame:

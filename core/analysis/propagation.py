@@ -21,12 +21,13 @@ from surrolab.core.model.validation import Validation
 from surrolab.core.numerics import threads
 from surrolab.core.options import Options, Several, option, seed_option
 from surrolab.core.runs.columns import varies
+from surrolab.core.runs.quantities import brief
 from surrolab.core.runs.table import Table
 
 _ENDS = (0.025, 0.975)
 _CURVE = np.r_[0.001, 0.005, np.arange(1, 100) / 100, 0.995, 0.999]
 _PROBES = 512  # cases, at which the noise is measured
-_OF_A_FIELD, _FIELD_CASES = 3, 2048  # columns that get intervals, and cases for all the columns
+_OF_A_FIELD, _FIELD_CASES = 1, 2048  # columns that get intervals, and cases for all the columns
 _LEAST_COUNT = 3  # points of the sample, on which a probability may rest
 _MISFIT = 0.25  # of its error, by which a model whose paths do not show it may be off as a whole
 
@@ -127,7 +128,9 @@ def propagate(
         tables = threads.side_by_side(of_output, outputs, handle=handle)
     notices = [*trust.notices("figures"), *runs.notices, *laws.notices]
     if (share := is_far.mean()) > 0.01:
-        names = wording.listing(np.compress(far_cells.any(axis=0), runs.input_names))
+        names = wording.listing(
+            brief(np.compress(far_cells.any(axis=0), runs.input_names).tolist())
+        )
         notices.insert(
             0, f"{share:.0%} of the cases are extrapolation: beyond the runs in {names}."
         )

@@ -11,6 +11,7 @@ from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.ties import tied_groups
 from surrolab.core.runs import columns
+from surrolab.core.runs.quantities import fields_among
 from surrolab.core.runs.table import Table
 
 _SKEWED = 2.0  # as skewed as an exponential law
@@ -31,7 +32,10 @@ def look_over(
     categorical: Collection[str],
     handle: Handle,
 ) -> list[Finding]:
-    """About the runs that are not excluded."""
+    """About the runs that are not excluded. A field is only looked at where it has text."""
+    placed = {outputs[at] for each in fields_among(outputs) for at in each.columns}
+    placed &= set(table.frame.select_dtypes("number"))
+    outputs = [name for name in outputs if name not in placed] or outputs[-1:]
     rows, found, values = np.flatnonzero(table.included), list[Finding](), {}
     has_levels = {
         name: name in categorical or columns.is_categorical(table.frame[name]) for name in inputs

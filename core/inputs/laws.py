@@ -15,6 +15,7 @@ from surrolab.core.inputs.marginal import Marginal
 from surrolab.core.inputs.space import Space
 from surrolab.core.inputs.ties import joined, tied_groups
 from surrolab.core.runs.columns import Input, find_all, level_of, match, pair, varies
+from surrolab.core.runs.fidelities import names_fidelities
 from surrolab.core.runs.quantities import brief, fields_among
 
 _STUDY_ROWS = 16_384  # that stand for the inputs which the rules of a study tie
@@ -130,7 +131,11 @@ class Laws:
         notices = []
         if held := [names[at] for members in in_runs for at in members if at in stated]:
             notices.append(f"Being tied, {wording.listing(held)} only take values from the runs.")
-        given = [name for name in space.inputs if name not in space.derived] if space else []
+        given = (
+            [e for e in space.varied if not names_fidelities(space.inputs[e].labels)]
+            if space
+            else []
+        )
         if unknown := [name for name in given if not match(name, names)]:
             notices.append(
                 f"In the study, but not inputs of the model: {wording.listing(unknown)}."

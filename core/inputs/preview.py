@@ -15,6 +15,7 @@ from surrolab.core.inputs.draft import Draft
 from surrolab.core.inputs.marginal import Marginal
 from surrolab.core.inputs.random_field import RandomField
 from surrolab.core.inputs.space import Space
+from surrolab.core.runs.quantities import grid
 
 _ROWS = 4000
 _BINS = 24
@@ -32,6 +33,7 @@ class Density(NamedTuple):
 
 class Draws(NamedTuple):
     field: RandomField
+    places: Array
     terms: Array  # a row for each draw
 
 
@@ -42,7 +44,7 @@ class Preview:
     space: Space | None
     achieved: list[float]  # for each correlation
     problems: list[InputError]  # the first that stops it, and those of other inputs
-    fields: dict[int, Draws] = dataclasses.field(default_factory=dict)  # by row too
+    fields: dict[str, Draws] = dataclasses.field(default_factory=dict)
 
 
 def preview(draft: Draft) -> Preview:
@@ -62,7 +64,8 @@ def preview(draft: Draft) -> Preview:
     for at, (name, each) in enumerate(space.as_given.items()):
         if field := space.fields.get(name):
             terms = rng.standard_normal((_DRAWS, len(space.terms[name])))
-            fields[at] = Draws(field, terms)
+            places = grid(*field.centres) if len(field.cells) == 2 else field.centres[0][:, None]
+            fields[name] = Draws(field, places, terms)
         values = each.quantiles(rng.random(_ROWS)) if field else x[:, space.position[name]]
         densities[at] = _density(each, values)
     achieved = space.achieved(space.table(x))["achieved"].to_list()

@@ -82,6 +82,8 @@ class Region:
     def centre(self) -> Array:
         """An allowed point: in the middle of the laws, as far as the rules let it be."""
         middle, span = np.median(self.sample, axis=0), np.ptp(self.sample, axis=0).clip(1e-300)
+        is_centred = (np.abs(middle) < 1e-3 * span) & (self.sample.min(axis=0) < -0.1 * span)
+        middle[is_centred] = 0  # and not 0.000277
         point = self.sample[np.square((self.sample - middle) / span).sum(axis=1).argmin()]
         for at in (each for each in self.free if each not in self.choices):
             moved, is_allowed = self.moved(point[None], at, middle[[at]])

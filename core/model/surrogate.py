@@ -21,6 +21,7 @@ from surrolab.core.model.predictor import Forecast, Recipe
 from surrolab.core.options import Chosen
 from surrolab.core.runs import columns
 from surrolab.core.runs.formula import completed
+from surrolab.core.runs.quantities import brief
 from surrolab.core.runs.reading.cells import with_levels_restored
 from surrolab.core.runs.runs import Runs, as_table, can_be_used, gaps, has_names
 
@@ -175,7 +176,7 @@ class Surrogate:
             notices.append(f"{fate} where a cell is missing: {wording.listing(missing)}.")
         if len(cells := np.flatnonzero(self.outside(x))):
             rows, at = (np.flatnonzero(np.bincount(each)) for each in np.divmod(cells, len(names)))
-            inputs = wording.listing(names[position] for position in at)
+            inputs = wording.listing(brief([names[position] for position in at]))
             notices.append(
                 f"Outside the range of the runs, and so less reliable: {len(rows):,} of "
                 f"{wording.count(len(x), 'case')} ({wording.rows(rows)}), in {inputs}."

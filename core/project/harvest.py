@@ -10,6 +10,7 @@ from surrolab.core.inputs.space import Space
 from surrolab.core.project.project import Project
 from surrolab.core.project.steps import FitStep, SensitivityStep, TableStep, ValidationStep
 from surrolab.core.runs import columns
+from surrolab.core.runs.fidelities import names_fidelities
 from surrolab.core.runs.table import Table
 from surrolab.core.simulator.kit import Kit
 from surrolab.core.simulator.results import Results
@@ -61,9 +62,11 @@ def usual_fit(results: Results, space: Space, earlier: FitStep, known: Sequence[
     taken = set(known) if earlier.outputs else set()
     outputs = (*earlier.outputs, *(name for name in found if name not in taken))
     levels = [name for name in space.varied if space.inputs[name].is_categorical]
-    roles = (
-        {"inputs": tuple(space.varied), "categorical": tuple(levels)} if not earlier.inputs else {}
-    )
+    roles: dict[str, object] = {}
+    if not earlier.inputs:
+        grids = (name for name in levels if names_fidelities(space.inputs[name].labels))
+        roles = {"inputs": tuple(space.varied), "categorical": tuple(levels)}
+        roles["fidelity"] = earlier.fidelity or next(grids, "")
     return earlier.model_copy(update={"outputs": tuple(dict.fromkeys(outputs)), **roles})
 
 

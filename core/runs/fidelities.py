@@ -1,5 +1,6 @@
 """The fidelity of each run, as users give it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,11 @@ from surrolab.core.runs.runs import Runs
 LEAST_RUNS = 5
 _MOST_LEVELS = 6
 _WORDS = ("coarse", "low", "medium", "fine", "high")
+
+
+def names_fidelities(levels: Sequence[str]) -> bool:
+    """Whether these levels of an input surely do."""
+    return {"coarse", "fine"} <= set(map(columns.key, levels)) <= set(_WORDS)
 
 
 def at_fidelities(runs: Runs, given: Any) -> Runs:

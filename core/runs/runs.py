@@ -319,7 +319,9 @@ def read_outputs(y: Any) -> tuple[tuple[str, ...], Array]:
     else:
         array = _as_array(y)
         is_flat = array.ndim not in (1, 3)
-        table = as_table(array if is_flat else array.reshape(len(array), math.prod(array.shape[1:])))
+        table = as_table(
+            array if is_flat else array.reshape(len(array), math.prod(array.shape[1:]))
+        )
         names = ["y"] if table.shape[1] == 1 else numbered("y", table.shape[1])
         names = stack_names("y", array.shape[1:]) if array.ndim == 3 else names
     if not names:

@@ -12,12 +12,14 @@ from surrolab.core.analysis.exploring import Curve, Explorer, GoalOptions
 from surrolab.core.arrays import Array
 from surrolab.core.handle import Handle
 from surrolab.core.model.predictor import Forecast
+from surrolab.core.runs.quantities import Quantity
 from surrolab.core.runs.writer import to_csv
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.plots.contours import Contours
+from surrolab.desktop_app.plots.field import FieldPlot, span_of
 from surrolab.desktop_app.plots.profiles import Profiles, Track
 from surrolab.desktop_app.study import Study
-from surrolab.desktop_app.widgets.basics import button, column, combo, copy, holding, refill
+from surrolab.desktop_app.widgets.basics import button, column, combo, copy, holding, refill, row
 from surrolab.desktop_app.widgets.panel import Panel
 from surrolab.desktop_app.widgets.table import TableView
 from surrolab.desktop_app.worker import Worker
@@ -46,6 +48,14 @@ class ExplorePage(StudyPage):
         }
         panel = Panel("Find the inputs that…", "Find", holding(column(self.table)))
         super().__init__(study, panel, views)
+        self.field, self.doubt = (
+            FieldPlot("Click a place, to see what moves it.") for _ in range(2)
+        )
+        self._fields = holding(row(self.field, self.doubt))
+        self._fields.hide()
+        self.centre.insertWidget(3, self._fields, 1)
+        self._places: dict[str, int] = {}  # the one that is followed, in each field
+        self._scales: dict[str, tuple[float, float]] = {}
         self.copy.setToolTip("Copy the current point, with its outputs")
         self.panel.footer.insertWidget(0, self.copy)
         self._goal = GoalOptions()
@@ -61,8 +71,10 @@ class ExplorePage(StudyPage):
         self.point: Array = np.empty(0)
         self._mapped: list[int] = []  # the two inputs of the map that is drawn
 
-        for plot in (self.profiles, self.effects):
-            plot.moved.connect(self._move)
+        for profiles in (self.profiles, self.effects):
+            profiles.moved.connect(self._move)
+        for plot in (self.field, self.doubt):
+            plot.picked.connect(self._follow)
         self.contours.picked.connect(self._move_on_the_map)
         for each in (self.across, self.up, self.shown):
             each.currentIndexChanged.connect(self.schedule)
@@ -91,6 +103,13 @@ class ExplorePage(StudyPage):
             self.point, self._found = x[0], []
             self.schedule()
 
+    def _follow(self, place: int) -> None:
+        self._places[self.outputs.currentText()] = place
+        self.schedule()
+
+    def _output(self, quantity: Quantity) -> int:
+        return int(quantity.columns[self._places.get(quantity.name, 0)])
+
     def _copy(self) -> None:
         if self.explorer:
             copy(to_csv(self.explorer.described(self.point), "\t"))
@@ -117,6 +136,9 @@ class ExplorePage(StudyPage):
 
         def ready(made: tuple[Explorer, Array, list[str]]) -> None:
             self.explorer, self.point, self._notices = made
+            runs, telling = model.runs, model.runs.telling(1)
+            self._places = {e.name: int(np.isin(e.columns, telling).argmax()) for e in runs.fields}
+            self._scales = {e.name: span_of(runs.values[:, e.columns]) for e in runs.fields}
             names = [model.runs.input_names[at] for at in made[0].region.free]
             refill(self.across, names)
             refill(self.up, [*names[1:], names[0]])
@@ -147,19 +169,21 @@ class ExplorePage(StudyPage):
         self.panel.button.setEnabled(bool(explorer) and not self._finder.is_busy)
         if explorer is None:
             self.offer_outputs([])
+            self._fields.hide()
             headline = "Getting ready." * self._painter.is_busy if model else "Fit a model first."
             self.tell("Explore the model", headline, shows=False)
             return
         self.offer_views(
             {self.profiles: True, self.effects: True, self.contours: len(explorer.region.free) > 1}
         )
-        self.offer_outputs(model.runs.outputs)
+        self.offer_outputs([each.name for each in model.runs.quantities])
+        quantity = model.runs.quantities[self.outputs.currentIndex()]
         choices = (each.currentText() for each in (self.across, self.up, self.shown))
-        wanted = self.view, self.outputs.currentIndex(), self.point.tobytes(), *choices
+        wanted = self.view, self._output(quantity), self.point.tobytes(), *choices
         wanted += (self.study.status("model"), *self._found)
         if wanted != self._drawn and not self._painter.is_busy:
             self._drawn = wanted
-            self._start(explorer, self.point, self.outputs.currentIndex())
+            self._start(explorer, self.point, self._output(quantity))
 
     def _start(self, explorer: Explorer, point: Array, output: int) -> None:
         """One frame. The next is begun when it is drawn, from wherever the point then is."""
@@ -201,12 +225,16 @@ class ExplorePage(StudyPage):
             self.contours.draw(
                 [tracks[each] for each in plane], steps, z, title, made, point[plane]
             )
-        mean, low, high = ([*map(wording.number, each)] for each in (at.mean, at.low, at.high))
+        followed = list(map(self._output, runs.quantities))
+        chosen = next(n for n, each in enumerate(runs.quantities) if output in each.columns)
+        self._show_field(runs.quantities[chosen], at)
+        mean, low, high = ([*map(wording.number, e[followed])] for e in (at.mean, at.low, at.high))
+        names = [runs.outputs[each] for each in followed]
         intervals = [f"{a} to {b}" for a, b in zip(low, high, strict=True)]
         self.table.show_frame(
-            pd.DataFrame({"output": runs.outputs, "here": mean, "95% interval": intervals})
+            pd.DataFrame({"output": names, "here": mean, "95% interval": intervals})
         )
-        headline = f"At this point it is {mean[output]} ({intervals[output]})."
+        headline = f"At this point it is {mean[chosen]} ({intervals[chosen]})."
         headline += " Drag an input to move it." if drawn else " Choose two different inputs."
         notices = [*(self._found or explorer.cautions(point)), *self._notices]
         if self.study.status("model") == "stale":
@@ -214,6 +242,24 @@ class ExplorePage(StudyPage):
                 0, "The model is out of date: something has changed since it was fitted."
             )
         self.tell(f"What moves {name}", headline, notices)
+
+    def _show_field(self, field: Quantity, at: Forecast) -> None:
+        """On the scale of the runs, which holds still during a drag."""
+        self._fields.setVisible(field.is_field)
+        self.doubt.setVisible(field.is_map)
+        if field.is_field:
+            name, (mean, sd, low, high) = (
+                self.study.labelled(field.name),
+                np.array(at)[:, field.columns],
+            )
+            how: dict[str, Any] = {
+                "scale": self._scales[field.name],
+                "marked": self._places[field.name],
+            }
+            title = name if field.is_map else f"{name}, with its 95% band"
+            self.field.draw(title, field.places, {name: mean}, name, band=(low, high), **how)
+            if field.is_map:
+                self.doubt.draw("Its standard deviation", field.places, {"sd": sd})
 
 
 def _rounded_out(low: float, high: float) -> tuple[float, float]:

@@ -32,6 +32,7 @@ from surrolab.core.simulator.study_file import sections
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.plots.density import DensityCells, DensityPlot
+from surrolab.desktop_app.plots.field import FieldPlot
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets import files
 from surrolab.desktop_app.widgets.basics import button, column, finish_typing, holding, label
@@ -43,6 +44,7 @@ _EXAMPLES = {
     "constraint": "a + b <= 1",
     "mixture": "a, b, c: shares that sum to 1",
     "correlation": "a, b, 0.5: Spearman's",
+    "field": "k, cells = 40 x 20, size = 600 x 300, length = 200",
 }
 _ABOUT_INPUTS = (
     "An input needs a name, and most need only Low and High.\n\nUnder Law, choose another law, "
@@ -51,7 +53,8 @@ _ABOUT_INPUTS = (
 _ABOUT_RULES = (
     "A constraint is a formula that compares, as in a + b <= 1, or not (soil == 'clay' and a > 2)."
     "\n\nA mixture lists shares that sum to 1.\n\nA correlation gives two inputs and their rank "
-    "correlation."
+    "correlation.\n\nA field makes an input vary at random over a grid. It may also have a "
+    "kernel, and the share of its variance to keep."
 )
 
 
@@ -75,9 +78,14 @@ class InputsPage(StudyPage):
         grids.setSizes([2000, 1000])
 
         self.plot, self.help = DensityPlot(), label(style="quiet", wrap=True)
-        self.plot.setFixedHeight(210)
+        self.field, self.another = FieldPlot("One draw of it."), button("Draw another", "link")
+        self._draw = 0
+        for plot in (self.plot, self.field):
+            plot.setFixedHeight(210)
         panel = Panel(
-            "The selected row", "Next: choose the runs", holding(column(self.plot, self.help, None))
+            "The selected row",
+            "Next: choose the runs",
+            holding(column(self.plot, self.field, self.another, self.help, None)),
         )
         super().__init__(study, panel, {"": grids})
         self.from_runs, self.remove = button("Take from the runs"), button("Remove")
@@ -96,6 +104,7 @@ class InputsPage(StudyPage):
         self.remove.clicked.connect(lambda: self._active.remove_selected())
         self.from_runs.clicked.connect(self._take_from_runs)
         self.import_.clicked.connect(self._import)
+        self.another.clicked.connect(self._draw_another)
         self.export.clicked.connect(self._export)
         self.panel.button.clicked.connect(self.next_button.clicked)
         self._checker.failed.connect(study.worker.failed)
@@ -245,7 +254,31 @@ class InputsPage(StudyPage):
         self.tell(title, str(self._problems[0]) if self._problems else headline)
         self.headline.setStyleSheet(f"color: {theme.RED}" if self._problems else "")
 
+    def _draw_another(self) -> None:
+        self._draw += 1
+        self.schedule()
+
+    def _preview_field(self, draft: Draft) -> None:
+        """That of the selected input or rule, if it has one."""
+        found, row = self._preview, max(self._active.currentIndex().row(), 0)
+        if self._active is self.rules:
+            fields = [
+                at for at, e in enumerate(draft.rules) if e.rule == "field" and e.text.strip()
+            ]
+            names = list(found.space.fields) if found and found.space else []
+            name = dict(zip(fields, names, strict=False)).get(row, "")
+        else:
+            name = draft.inputs[row].name.strip() if row < len(draft.inputs) else ""
+        draws = found.fields.get(name) if found and found.draft == draft else None
+        for each in (self.field, self.another):
+            each.setVisible(draws is not None)
+        if draws:
+            values = draws.field.values(draws.terms[self._draw % len(draws.terms)]).ravel()
+            title = f"One draw, from {wording.count(draws.terms.shape[1], 'term')}"
+            self.field.draw(title, draws.places, {name: values}, name)
+
     def _explain(self, draft: Draft) -> None:
+        self._preview_field(draft)
         row = max(self.inputs.currentIndex().row(), 0)
         is_input = self._active is self.inputs and row < len(draft.inputs)
         density = self._density(row) if is_input else None

@@ -46,7 +46,7 @@ class Page(QWidget):
         self.next_button = button(f"Next: {self.next_step} →", "link")
 
         self.toolbar = row(self.tabs, None, self.outputs)
-        centre = column(
+        self.centre = centre = column(
             column(self.title, self.headline, spacing=4),
             self.notices,
             self.toolbar,

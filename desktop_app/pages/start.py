@@ -18,14 +18,14 @@ from surrolab.desktop_app.widgets.basics import (
     styled,
     tip,
 )
-from surrolab.resources import FISHERY, ICON, PLUME
+from surrolab.resources import FISHERY, ICON, PATCHY, PLUME
 
 
 class StartPage(QWidget):
     browse_requested = Signal()
     plan_requested = Signal()
     guide_requested = Signal()
-    example_requested = Signal()
+    example_requested = Signal(object)
     file_requested = Signal(Path)
 
     def __init__(self) -> None:
@@ -54,8 +54,9 @@ class StartPage(QWidget):
 
         self.plan = button("Describe the inputs, and get a design", "link")
         self.plan.clicked.connect(self.plan_requested)
-        self.example = button(PLUME.title, "link")
-        self.example.clicked.connect(self.example_requested)
+        self.example, self.patchy = (button(each.title, "link") for each in (PLUME, PATCHY))
+        self.example.clicked.connect(lambda: self.example_requested.emit(PLUME))
+        self.patchy.clicked.connect(lambda: self.example_requested.emit(PATCHY))
         self.guide = button(FISHERY.title, "link")
         self.guide.clicked.connect(self.guide_requested)
         self.recent = named(QListWidget(), "Recent projects")
@@ -86,6 +87,8 @@ class StartPage(QWidget):
                     label("EXAMPLES", "section"),
                     self.example,
                     label(PLUME.summary, "quiet"),
+                    self.patchy,
+                    label(PATCHY.summary, "quiet"),
                     self.guide,
                     label(FISHERY.summary, "quiet"),
                     spacing=2,

@@ -51,6 +51,7 @@ class Plot(QFrame):
         self.canvas.layout.setContentsMargins(2, 4, 12, 2)
         for side in ("left", "top", "bottom"):  # once an axis has a label, this would rescale it
             self.canvas.getAxis(side).enableAutoSIPrefix(False)
+        self.canvas.titleLabel.updateMin = lambda: None  # or a long legend widens the plot
         self.canvas.hideAxis("bottom")
         self.canvas.showAxis(self.x_side)
         self.view.scene().sigMouseMoved.connect(self._hover)

@@ -63,6 +63,14 @@ def halves(left: QWidget, right: QWidget, right_share: int = 3) -> QGridLayout:
     return grid
 
 
+def two_by_two(first: QWidget, second: QWidget, *below: QWidget) -> QGridLayout:
+    grid = halves(first, second)
+    for at, widget in enumerate(below):
+        grid.addWidget(widget, 1, at)
+        grid.setRowStretch(at, 1)
+    return grid
+
+
 def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from surrolab.core.project.steps import Roles
 from surrolab.core.runs.columns import is_categorical
+from surrolab.core.runs.quantities import brief, quantities_of
 from surrolab.core.runs.table import Table
 from surrolab.core.wording import abbreviated, count, listing
 from surrolab.desktop_app.widgets.basics import tip
@@ -28,6 +29,7 @@ class RoleList(QTableWidget):
     def __init__(self) -> None:
         super().__init__(0, len(_HEADINGS))
         self._names: list[str] = []
+        self._rows: dict[str, list[str]] = {}  # the columns of each: all those of a field share one
         self._text_columns: set[str] = set()
         self.setObjectName("roles")
         self.setAccessibleName("Roles of the columns")
@@ -55,12 +57,13 @@ class RoleList(QTableWidget):
     def show_roles(self, table: Table, roles: Roles) -> None:
         self._roles = roles
         with QSignalBlocker(self):
-            text_columns = {name for name in table.names if is_categorical(table.frame[name])}
+            others = table.frame.select_dtypes(exclude="number")
+            text_columns = {str(name) for name, column in others.items() if is_categorical(column)}
             if (table.names, text_columns) != (self._names, self._text_columns):
                 self._names, self._text_columns = table.names, text_columns
                 self._list_columns()
             outputs, inputs, levels = map(set, roles[:3])
-            for row, name in enumerate(self._names):
+            for row, (name, *_) in enumerate(self._rows.values()):
                 ticks = (name in outputs, name in inputs, name in levels or name in text_columns)
                 for column, tick in zip((OUTPUT, INPUT, LEVELS), ticks, strict=True):
                     state = Qt.CheckState.Checked if tick else Qt.CheckState.Unchecked
@@ -68,9 +71,13 @@ class RoleList(QTableWidget):
 
     def _list_columns(self) -> None:
         self.clearSelection()
-        short = abbreviated(self._names, 18)
-        self.setRowCount(len(self._names))
-        for row, name in enumerate(self._names):
+        self._rows = {
+            e.name + f" ({len(e.columns):,})" * e.is_field: [self._names[at] for at in e.columns]
+            for e in quantities_of(self._names)
+        }
+        short = abbreviated(list(self._rows), 18)
+        self.setRowCount(len(self._rows))
+        for row, name in enumerate(self._rows):
             for column, heading in enumerate(_HEADINGS):
                 item = QTableWidgetItem(short[row] if column == NAME else "")
                 flags = Flag.ItemIsSelectable
@@ -89,19 +96,26 @@ class RoleList(QTableWidget):
         super().keyPressEvent(event)
 
     def selected_columns(self) -> list[str]:
-        rows = sorted({index.row() for index in self.selectedIndexes()})
-        return [self._names[row] for row in rows]
+        rows, own = (
+            sorted({index.row() for index in self.selectedIndexes()}),
+            [*self._rows.values()],
+        )
+        return [name for row in rows for name in own[row]]
 
     def select_columns(self, names: Collection[str]) -> None:
         self.clearSelection()
-        for row, name in enumerate(self._names):
-            if name in names:
+        for row, own in enumerate(self._rows.values()):
+            if not set(names).isdisjoint(own):
                 self.cell(row, NAME).setSelected(True)
 
     def _on_ticked(self, item: QTableWidgetItem) -> None:
         """A tick in one of several selected rows goes to them all. No tick means ignored."""
-        role, name, selected = item.column(), self._names[item.row()], self.selected_columns()
-        names = set(selected if name in selected else [name])
+        role, own, selected = (
+            item.column(),
+            [*self._rows.values()][item.row()],
+            self.selected_columns(),
+        )
+        names = set(selected if own[0] in selected else own)
         if role != INPUT:
             names -= self._text_columns
         ticked = dict(zip((OUTPUT, INPUT, LEVELS), map(set, self._roles[:3]), strict=True))
@@ -122,5 +136,6 @@ class RoleList(QTableWidget):
 def about_roles(roles: Roles) -> str:
     if not roles.outputs:
         return "Tick the outputs at the right: the columns that the simulator computed."
-    outputs, inputs = count(len(roles.outputs), "output"), count(len(roles.inputs), "input")
-    return f"{outputs} ({listing(roles.outputs)}) to predict from {inputs}."
+    names = brief(roles.outputs)
+    outputs, inputs = count(len(names), "output"), count(len(brief(roles.inputs)), "input")
+    return f"{outputs} ({listing(names)}) to predict from {inputs}."

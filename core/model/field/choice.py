@@ -107,7 +107,7 @@ def _weighed(runs: Runs, sizes: Array, way: str, seed: int, handle: Handle) -> F
     tried = {name: tried.get(name) or getattr(ways, name)() for name in names}
     errors = np.array([misses(ways, each) for each in tried.values()])
     # Auto's choices flatter a coefficient more than shared length scales flatter many.
-    optimism = flattery(len(y), len(runs.inputs) + 1)
+    optimism = flattery(len(runs.x), len(runs.inputs) + 1)
     handicaps = np.array([1 if name == "shared" else optimism for name in tried])
     shares = shares_for(errors * handicaps[:, None], are_honest=False)
     methods = tuple(
@@ -118,6 +118,8 @@ def _weighed(runs: Runs, sizes: Array, way: str, seed: int, handle: Handle) -> F
     mean, variance = blended(shares[shares > 0], [each.left_out(len(y)) for each in kept])
     squares = np.square(ways.scaling.forward(y) - mean) / variance.clip(1e-30)
     inflation = np.sqrt(squares.mean(axis=0)) * float(shares @ handicaps) * optimism * _EDGES
+    if runs.fidelity is not None:  # the few fine runs tuned the corrections too
+        inflation *= flattery(len(y), len(runs.inputs) + 1)
     notices = (NO_BETTER,) * bool(np.square(shares @ errors).sum() / whole > HOPELESS)
     told = _description(methods, ways.scaling) + _about_coarse_runs(runs, kept[0])
     return FieldModel(

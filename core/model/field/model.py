@@ -8,6 +8,7 @@ from pydantic import Discriminator
 from scipy.special import stdtrit
 
 from surrolab.core.arrays import Array, Integers
+from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.model.auto.ensemble import Ensemble
 from surrolab.core.model.field.shared import Shared
@@ -43,32 +44,51 @@ class Expansion:
         return np.column_stack([*(each.mean(x) for each in self.own), shared])
 
     def law(self, x: Array, noise: bool) -> Law:
+        return self._spread(*self._coefficients_law(x, noise))
+
+    def _coefficients_law(self, x: Array, noise: bool) -> Law:
         own = [each.forecast(x, 0.95, noise) for each in self.own]
-        return self._spread(len(x), own, self.shared.law(x, noise) if self.shared else None)
+        return _side_by_side(len(x), own, self.shared.law(x, noise) if self.shared else None)
 
     def left_out(self, runs: int) -> Law:
         own = [each.left_out(0.95) for each in self.own]
-        return self._spread(runs, own, self.shared.left_out() if self.shared else None)
+        return self._spread(
+            *_side_by_side(runs, own, self.shared.left_out() if self.shared else None)
+        )
 
-    def _spread(self, points: int, own: list[Forecast], shared: Law | None) -> Law:
-        shared = shared or (np.empty((points, 0)), np.empty((points, 0)))
-        means = np.nan_to_num(np.column_stack([*(each.mean for each in own), shared[0]]))
-        variances = np.nan_to_num(np.column_stack([*(each.sd**2 for each in own), shared[1]]))
+    def _spread(self, means: Array, variances: Array) -> Law:
         return self.centre + means @ self.shapes, variances @ self.shapes**2 + self.rest
 
-    def strays(
-        self, x: Array, count: int, rng: np.random.Generator, conditional: bool, handle: Handle
-    ) -> Array:
-        """Paths less the mean: points × paths × columns."""
-        drawn = np.empty((len(x), count, len(self.own)))
-        for at, each in enumerate(self.own):
-            drawn[..., at] = each.paths(x, count, rng, conditional, handle) - each.mean(x)[:, None]
-        strays = drawn @ self.shapes[: len(self.own)]
-        strays += rng.standard_normal((count, len(self.rest))) * np.sqrt(self.rest)
-        if self.shared:
-            shapes, sizes = self.shared.strays(x, count, rng, conditional, handle)
-            strays += shapes[..., None] * (sizes @ self.shapes[len(self.own) :])
+    def strays(self, x: Array, count: int, rng: np.random.Generator, handle: Handle) -> Array:
+        """Paths less the mean: points × paths × columns.
+
+        Only the least sure coefficient draws paths. Each other one takes another of these, with
+        its own standard deviations.
+        """
+        strays = np.tile(
+            rng.standard_normal((count, len(self.rest))) * np.sqrt(self.rest), (len(x), 1, 1)
+        )
+        if not len(self.shapes):
+            return strays
+        sds = np.sqrt(self._coefficients_law(x, noise=False)[1])
+        stakes = np.square(sds).sum(axis=0) * np.square(self.shapes).sum(axis=1)
+        lead = [*self.own, *([self.shared.process] * len(stakes) if self.shared else [])][
+            stakes.argmax()
+        ]
+        mean, sd, *_ = lead.forecast(x, 0.95, False)
+        drawn = lead.paths(x, max(count, len(stakes)), rng, True, handle) - mean[:, None]
+        drawn /= sd.clip(1e-300)[:, None]
+        for at in np.flatnonzero(stakes > 1e-3 * stakes.max()):
+            own = np.roll(drawn, at, axis=1)[:, :count].clip(-6, 6) * sds[:, [at]]
+            strays += own[..., None] * self.shapes[at]
         return strays
+
+
+def _side_by_side(points: int, own: list[Forecast], shared: Law | None) -> Law:
+    shared = shared or (np.empty((points, 0)), np.empty((points, 0)))
+    means = np.column_stack([*(each.mean for each in own), shared[0]])
+    variances = np.column_stack([*(each.sd**2 for each in own), shared[1]])
+    return np.nan_to_num(means), np.nan_to_num(variances)
 
 
 @dataclass(frozen=True)
@@ -146,10 +166,10 @@ class FieldModel:
         self, x: Array, count: int, rng: np.random.Generator, conditional: bool, handle: Handle
     ) -> Array:
         """They stray as those of the heaviest expansion do."""
-        strays = self.expansions[self.weights.argmax()].strays(x, count, rng, conditional, handle)
-        return self.scaling.back(
-            self._mean(x)[:, None] + strays * (self.inflation if conditional else 1)
-        )
+        if not conditional:
+            raise InputError("A curve or a map has only paths that agree with the runs.")
+        strays = self.expansions[self.weights.argmax()].strays(x, count, rng, handle)
+        return self.scaling.back(self._mean(x)[:, None] + strays * self.inflation)
 
 
 def blended(weights: Array, laws: list[Law]) -> Law:

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from surrolab.core.arrays import Array
-from surrolab.core.handle import Handle
 from surrolab.core.model.kriging.ground import site_means
 from surrolab.core.model.kriging.posterior import Posterior
 from surrolab.core.model.kriging.process import Process
@@ -50,12 +49,3 @@ class Shared:
     def left_out(self) -> tuple[Array, Array]:
         sd = np.nan_to_num(self.process.left_out_law().sd) / self.process.scale.unit
         return self.unseen[self.process.site], np.outer(sd**2, self.variances)
-
-    def strays(
-        self, x: Array, count: int, rng: np.random.Generator, conditional: bool, handle: Handle
-    ) -> tuple[Array, Array]:
-        """Paths less the mean: points × paths, to be multiplied by paths × outputs."""
-        drawn = self.process.paths(x, count, rng, conditional, handle)
-        signs = rng.choice([-1, 1], (count, len(self.variances)))
-        shapes = (drawn - self.process.mean(x)[:, None]) / self.process.scale.unit
-        return shapes, signs * np.sqrt(self.variances)

@@ -102,10 +102,11 @@ def fuse(below: Any, lower: Sample, sample: Sample, search: Search) -> Fused:
     x = np.column_stack([sample.x, below.mean(sample.x)])
     ground = Ground.of(replace(sample, inputs=(*sample.inputs, Input("coarser")), x=x))
     with threads.blas():
+        # The best of several flatters more than one does, so the optimism counts twice.
         found = filter(None, map(search.run, _problems(ground)))
         process = min(
             (Process.of(ground, each) for each in found),
-            key=lambda each: error_of(sample.y, each.left_out_law().mean) * each.optimism**2,
+            key=lambda each: error_of(sample.y, each.left_out_law().mean) * each.optimism**4,
         )
     # A new case has no coarse run, so one at the same inputs must be left out too.
     twin = first_near(np.vstack([lower.x, sample.x]))[len(lower.y) :]
@@ -131,7 +132,8 @@ def _problems(ground: Ground) -> list[Problem]:
         Trend.supported_by(sites.points, linear, domain, e) for e in (coarser, domain.whole)
     )
     whole = Layout.usual(domain)
-    kinds = [(plain, replace(whole, reads=own)), (plain, whole)]
+    apart, sober = replace(whole, reads=own), replace(whole, reads=own, form="isotropic")
+    kinds = [(plain, sober), (plain, apart), (plain, whole)]
     if len(sites) >= _RUNS_PER_TERM * len(sloped):
-        kinds.append((sloped, replace(whole, reads=own)))
+        kinds += [(sloped, sober), (sloped, apart)]
     return [Problem(sites, trend, layout, "penalised") for trend, layout in kinds]

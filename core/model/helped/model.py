@@ -13,7 +13,7 @@ from surrolab.core.model.auto.recipe import AutoRecipe
 from surrolab.core.model.fitting import fit_output
 from surrolab.core.model.kriging.process import Normal, Process
 from surrolab.core.model.kriging.recipe import KrigingRecipe
-from surrolab.core.model.predictor import Forecast, flattery
+from surrolab.core.model.predictor import Forecast
 from surrolab.core.runs.runs import Sample
 
 _CLEAR = 0.7  # the share of the error that may be left, for help to count
@@ -51,9 +51,15 @@ def if_it_helps(
     is_sloped = len(sample.y) > 2 * sum(len(each.levels) or 1 for each in sample.inputs) + 2
     kinds: list[dict[str, Any]] = [{}, {"warp": True}, *[{"trend": "linear"}] * is_sloped]
     plain = (fit_output(KrigingRecipe(seed=seed, **e), sample, handle.unwatched()) for e in kinds)
-    without = min(error_of(sample.y, each.left_out(0.95).mean) for each in plain)
-    own, runs = error_of(sample.y, model.unseen[0]), wording.count(len(sample.y), "run")
-    if own * optimism**2 >= _CLEAR * without * flattery(len(sample.y), len(sample.inputs) + 1) ** 2:
+    without = min(
+        error_of(sample.y, each.left_out(0.95).mean) * getattr(each, "optimism", 1) ** 2
+        for each in plain
+    )
+    own, runs = (
+        error_of(sample.y, model.unseen[0]) * optimism**2,
+        wording.count(len(sample.y), "run"),
+    )
+    if own >= _CLEAR * without:
         alone = fit_output(AutoRecipe(seed=seed), sample, handle)
         told = f"{helpers} did not help, so the model rests on its own {runs}."
         return replace(alone, notices=(*alone.notices, told))
@@ -62,8 +68,8 @@ def if_it_helps(
         model,
         inflation=optimism**2 * max(float(np.sqrt(np.mean(z**2))), 1),
         description=(
-            f"{model.description} {helpers[0].upper()}{helpers[1:]} helped: by leave-one-out, "
-            f"1 − Q² is {wording.number(own, 2)} with them, and {wording.number(without, 2)} from "
+            f"{model.description} {helpers[0].upper()}{helpers[1:]} helped: "
+            f"1 − Q² is about {wording.number(own, 2)} with them, and {wording.number(without, 2)} from "
             f"its own {runs}."
         ),
     )

@@ -10,14 +10,19 @@ from surrolab.core import wording
 from surrolab.core.analysis import extremes
 from surrolab.core.analysis.choices import Record, choice
 from surrolab.core.model.boosting import BoostingRecipe
+from surrolab.core.model.field.scores import HeldField
+from surrolab.core.model.helped.cokriging import CokrigingRecipe
+from surrolab.core.model.helped.fidelity import MultiFidelityRecipe
 from surrolab.core.model.kriging.recipe import KrigingRecipe, Snapshot
 from surrolab.core.model.pls.latent import Latent
 from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation, by_leaving_one_out
 from surrolab.core.project.steps import FitStep
+from surrolab.core.runs.quantities import brief
 from surrolab.desktop_app.pages.model.choices import Choices
 from surrolab.desktop_app.pages.model.extremes import Extremes
+from surrolab.desktop_app.pages.model.field import FieldChecks
 from surrolab.desktop_app.pages.model.kernel import KernelView
 from surrolab.desktop_app.pages.model.latent import (
     CoefficientsView,
@@ -31,6 +36,8 @@ from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets.panel import FileField, Panel
 
 _FRAME = 120  # milliseconds
+_HELPED = (CokrigingRecipe, MultiFidelityRecipe)
+_WITHOUT_PARAMETERS = (BoostingRecipe, PLSRecipe, *_HELPED)
 
 
 class ModelPage(StudyPage):
@@ -45,7 +52,7 @@ class ModelPage(StudyPage):
         self.choices, self.parameters = Choices(), Parameters()
         self.kernel, self.search = KernelView(), Search()
         self.components, self.curves = ComponentsView(study), CurvesView(study)
-        self.coefficients = CoefficientsView()
+        self.coefficients, self.field = CoefficientsView(), FieldChecks()
         self._searched = study.id("model")
         self._choosing: dict[str, Record] = {}  # in the fit that is under way
         self._validated: Validation | None = None  # so far, by the folds that are under way
@@ -57,6 +64,7 @@ class ModelPage(StudyPage):
         views = {
             "All outputs": self.overview,
             "Validation": self.checks,
+            "Validation by place": self.field,
             "Extremes": self.extremes,
             "Choices": self.choices,
             "Components": self.components,
@@ -81,7 +89,8 @@ class ModelPage(StudyPage):
         form.edited.connect(self._on_edited)
         self.panel.button.clicked.connect(self.fit_requested)
         self.overview.chosen.connect(self._show_output)
-        self.checks.against.currentIndexChanged.connect(self.schedule)
+        for each in (self.checks.against, self.field.which):
+            each.currentIndexChanged.connect(self.schedule)
         self.tabs.tabBarClicked.connect(lambda: setattr(self, "_follows", False))
         self.tabs.currentChanged.connect(self._on_turned)
         study.started.connect(self._on_started)
@@ -152,28 +161,37 @@ class ModelPage(StudyPage):
         )
         if self._searched != study.id("model"):
             self.search.history.clear()
-        outputs = model.runs.outputs if model else ()
-        if validation and validation.outputs != outputs:  # it is that of an earlier fit
+        outputs = [each.name for each in model.runs.quantities] if model else []
+        if validation and list(validation.by_name) != outputs:  # it is that of an earlier fit
             validation = None
         if is_fitting or not model:
-            outputs = study.options("model").outputs
+            outputs = brief(study.options("model").outputs)
+        is_field = self.offer_outputs(outputs) in [
+            e.name for e in (model.runs.fields if model else ())
+        ]
+        checks, other = (self.field, self.checks) if is_field else (self.checks, self.field)
+        if self.view is other or (is_field and self.view in self._computed_later):
+            self.turn_to(checks)
         records = self._choosing
         if not is_fitting:
-            records = {r.output: r for r in map(choice, model.predictors if model else ()) if r}
+            records = {
+                r.output: r for r in (choice(e.model) for e in (model.parts if model else ())) if r
+            }
 
         recipe: Any = model and model.recipe
         is_pls = isinstance(recipe, PLSRecipe)
         self.offer_views(
             {
                 self.overview: bool(model) and len(outputs) > 1,
-                self.checks: True,
-                self.extremes: bool(model),
+                checks: True,
+                other: False,
+                self.extremes: bool(model) and not is_field,
                 self.choices: bool(records),
                 self.components: is_pls,
                 self.coefficients: is_pls and not recipe.splines,
                 self.curves: is_pls,
                 self.parameters: bool(recipe)
-                and not isinstance(recipe, BoostingRecipe | PLSRecipe),
+                and not (is_field or isinstance(recipe, _WITHOUT_PARAMETERS)),
                 self.kernel: isinstance(study.options("model").model, KrigingRecipe),
                 self.search: bool(self.search.history),
             }
@@ -232,6 +250,9 @@ class ModelPage(StudyPage):
             self.overview.draw(validation)
         elif view is self.checks and validation and output in validation.outputs:
             return self.checks.draw(validation, output)
+        elif view is self.field and validation and output in validation.by_name:
+            held = validation.by_name[output]
+            return isinstance(held, HeldField) and self.field.draw(held, study.labelled(output))
         else:
             return False
         return True
@@ -269,8 +290,10 @@ class ModelPage(StudyPage):
             return extremes.finding(rows, model.recipe, "the button")
         if study.running == "validation":
             return "Fitted, and ready to use. Its scores on unseen runs fill in as each fold ends."
-        if validation is None or output not in validation.outputs:
+        if validation is None or output not in validation.by_name:
             return "Not validated yet: press Fit." if model else "Press Fit."
         if view is self.overview:
             return "\n".join(validation.summary())
-        return validation.of(validation.outputs.index(output)).verdict
+        is_told_elsewhere = view is self.checks and not isinstance(model and model.recipe, _HELPED)
+        how = model.descriptions.get(output, "") if model and not is_told_elsewhere else ""
+        return f"{validation.by_name[output].verdict} {how}".strip()

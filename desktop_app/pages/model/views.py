@@ -16,7 +16,7 @@ from surrolab.desktop_app import theme
 from surrolab.desktop_app.plots.points import Curve, Scatter
 from surrolab.desktop_app.plots.rows import Bars, Scales
 from surrolab.desktop_app.study import Study
-from surrolab.desktop_app.widgets.basics import combo, halves, refill
+from surrolab.desktop_app.widgets.basics import combo, halves, refill, two_by_two
 from surrolab.desktop_app.widgets.table import TableView
 
 _LENGTH_AXIS = "length scale ÷ range of the input"
@@ -71,11 +71,7 @@ class Checks(QWidget):
         self._scatters = (self.predictions, self.residuals, self.quantiles)
         for plot in self._scatters:
             plot.picked.connect(self._pick)
-        grid = halves(self.predictions, self.residuals)
-        for at, other in enumerate((self.quantiles, self.coverage)):
-            grid.addWidget(other, 1, at)
-            grid.setRowStretch(at, 1)
-        self.setLayout(grid)
+        self.setLayout(two_by_two(self.predictions, self.residuals, self.quantiles, self.coverage))
 
     def _pick(self, position: int) -> None:
         run = int(self.predictions.data["row"].iloc[position]) - 1

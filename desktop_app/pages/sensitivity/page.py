@@ -9,6 +9,7 @@ from surrolab.core.analysis import term_findings
 from surrolab.core.analysis.findings import (
     finding,
     index_names,
+    of_quantities,
     overall_finding,
     pair_finding,
     readable,
@@ -18,6 +19,7 @@ from surrolab.core.analysis.term_findings import is_of_terms
 from surrolab.core.extension import Index, TermIndex
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.pages.page import StudyPage
+from surrolab.desktop_app.pages.sensitivity.places import Places
 from surrolab.desktop_app.pages.sensitivity.terms import InputBars, PairMap, SignedBars, TermBars
 from surrolab.desktop_app.plots.heat_map import HeatMap
 from surrolab.desktop_app.plots.rows import Bars
@@ -43,10 +45,11 @@ class SensitivityPage(StudyPage):
         )
         self.table = TableView("Indices")
         self.terms, self.totals = TermBars(), InputBars()
-        self.signs, self.pairs = SignedBars(), PairMap()
+        self.signs, self.pairs, self.places = SignedBars(), PairMap(), Places()
         views = {
             "All outputs": self.heat_map,
             "One output": self.bars,
+            "By place": self.places,
             "Terms": self.terms,
             "Inputs": self.totals,
             "Signs": self.signs,
@@ -62,6 +65,8 @@ class SensitivityPage(StudyPage):
         self.toolbar.insertWidget(2, self.as_groups)
         self.as_groups.clicked.connect(lambda: self._ask_for(method=Index.choose("sobol")))
         self.tabs.tabBarClicked.connect(self._on_tab_clicked)
+        for each in self.places.inputs:
+            each.activated.connect(self.schedule)
         self.heat_map.picked.connect(self._show_output)
 
     def _ask_for(self, **options: Any) -> None:
@@ -99,14 +104,18 @@ class SensitivityPage(StudyPage):
             self.tell(title, headline, result.notices if result else (), shows=False)
             return
 
-        frame: pd.DataFrame = result.frame
+        frame = of_quantities(result.frame)
         outputs, by_terms = list(frame["output"].unique()), is_of_terms(frame)
         output = self.offer_outputs(outputs)
-        rows = frame[frame["output"] == output]
+        rows, field = frame[frame["output"] == output], study.field(output)
+        field = field if study.is_current("sensitivity") else None
+        if self.view is self.places and not field:
+            self.turn_to(self.bars)
         self.offer_views(
             {
                 self.heat_map: len(outputs) > 1,
                 self.bars: not by_terms,
+                self.places: bool(field),
                 self.terms: by_terms,
                 self.totals: by_terms,
                 self.signs: by_terms and bool(self.signs.index_in(rows)),
@@ -118,6 +127,8 @@ class SensitivityPage(StudyPage):
         if self.view is not self.heat_map:
             title += f" for {output}"
         headline = self._draw_terms(frame, rows) if by_terms else self._draw(frame, rows, output)
+        if field and self.view is self.places:
+            self.places.draw(result.frame, field, study.result("model").runs.outputs)
         is_empty = self.view is self.pairs and not (by_terms or len(rows_of(rows, pairs=True)))
         self.tell(title, headline, result.notices, shows=not is_empty)
 
