@@ -144,9 +144,8 @@ class Study(QObject):
     def labelled(self, column: str) -> str:
         """A column's name, with its unit where the table or the study gives one."""
         units = self.result("table").units
-        unit = units.get(column) or next(
-            (units[e] for e in units if e.startswith(f"{column}@")), ""
-        )
+        field = self.field(column) if "@" not in column else None
+        unit = units.get(self.result("model").runs.outputs[field.columns[0]] if field else column)
         if not unit and (study := self.attached("sensitivity", "study")) and column in study.inputs:
             unit = study.inputs[column].unit
         return f"{column} ({unit})" if unit else column

@@ -11,7 +11,7 @@ from surrolab.core.project.project import Project
 from surrolab.core.project.steps import FitStep, SensitivityStep, TableStep, ValidationStep
 from surrolab.core.runs import columns
 from surrolab.core.runs.fidelities import names_fidelities
-from surrolab.core.runs.table import Table
+from surrolab.core.runs.table import Table, Units
 from surrolab.core.simulator.kit import Kit
 from surrolab.core.simulator.results import Results
 
@@ -37,7 +37,7 @@ def merged(earlier: Table | None, new: Table, space: Space, *, replaces: bool = 
     both = both[~both.index.duplicated(keep="last" if replaces else "first")].sort_index()
     gone = [name for name in before.columns if name not in after and both[name].isna().all()]
     both = both.drop(columns=gone).infer_objects()
-    both.attrs["units"] = {n: e for n, e in (earlier.units | new.units).items() if n in both}
+    both.attrs["units"] = Units(e for e in (earlier.units | new.units).items() if e[0] in both)
     return Table.of(both)
 
 

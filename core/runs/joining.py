@@ -8,6 +8,7 @@ from surrolab.core.errors import InputError
 from surrolab.core.runs.columns import key, label, match
 from surrolab.core.runs.roles import counts_the_runs, labels_the_runs
 from surrolab.core.runs.runs import numbered
+from surrolab.core.runs.table import Units
 
 
 def join(inputs: pd.DataFrame, outputs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -36,7 +37,7 @@ def join(inputs: pd.DataFrame, outputs: pd.DataFrame) -> tuple[pd.DataFrame, lis
     if added.columns.empty:
         raise InputError("The second table has no column that the first lacks.")
     table = pd.concat([inputs, added], axis="columns")
-    table.attrs["units"] = units
+    table.attrs["units"] = Units(units)
     return table, list(added.columns)
 
 

@@ -6,6 +6,7 @@ A column of a field is named by its place, as in head@30 or plume@150:45.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -124,6 +125,11 @@ def with_single_ones(names: Sequence[str], fields: Sequence[Quantity]) -> list[Q
 
 
 def quantities_of(names: Sequence[str]) -> list[Quantity]:
+    return _quantities_of(tuple(names))
+
+
+@lru_cache(maxsize=16)
+def _quantities_of(names: tuple[str, ...]) -> list[Quantity]:
     return with_single_ones(names, fields_among(names))
 
 

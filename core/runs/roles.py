@@ -9,6 +9,7 @@ import pandas as pd
 
 from surrolab.core import wording
 from surrolab.core.runs.columns import is_categorical
+from surrolab.core.runs.quantities import brief
 from surrolab.core.runs.table import Table
 
 STATUS = "status"  # of a run, as surrolab writes it
@@ -60,7 +61,7 @@ def likely_inputs(table: Table, outputs: Collection[str]) -> tuple[list[str], li
     frame, rest = table.frame, [name for name in table.names if name not in taken]
     idle = {
         name
-        for name in rest
+        for name in set(rest) & set(brief(rest))  # no column of a field labels the runs
         if frame[name].first_valid_index() is None
         or labels_the_runs(frame[name])
         or _is_status(frame[name])

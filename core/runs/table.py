@@ -1,14 +1,29 @@
 """A table with its notices, in the form in which a project keeps it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from surrolab.core.arrays import Array, Mask
+
+_WIDE = 200  # columns, from which pandas is slow unless they are in one block
+
+
+class Units(dict[str, str]):
+    """pandas deep-copies a table's attrs at every step, which a wide table cannot afford."""
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        return type(self)(self) if len(self) < _WIDE else self
+
+
+def framed(columns: Mapping[str, Any], units: Mapping[str, str]) -> pd.DataFrame:
+    frame = pd.DataFrame(columns, copy=len(columns) >= _WIDE)
+    frame.attrs["units"] = Units(units)
+    return frame
 
 
 @dataclass(frozen=True)
@@ -50,9 +65,8 @@ class Table:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        frame = pd.DataFrame({column.name: column.series for column in self.columns}, copy=False)
-        frame.attrs["units"] = self.units
-        return frame
+        cells = {e.name: e.values if e.words is None else e.series for e in self.columns}
+        return framed(cells, self.units)
 
     @property
     def kept(self) -> pd.DataFrame:

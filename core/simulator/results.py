@@ -15,6 +15,7 @@ from surrolab.core.arrays import Integers, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.runs import formula
 from surrolab.core.runs.roles import FAILURES, STATUS
+from surrolab.core.runs.table import Units
 from surrolab.core.simulator.description import Output, Simulator
 from surrolab.core.simulator.reading import Reader, key_of
 from surrolab.core.simulator.records import Run
@@ -37,7 +38,9 @@ class Results:
     def frame(self) -> pd.DataFrame:
         status = pd.Series(self.status, name=STATUS, dtype="str")
         frame = pd.concat([self.inputs, self.outputs, status], axis=1)
-        frame.attrs["units"] = self.inputs.attrs.get("units", {}) | self.outputs.attrs["units"]
+        frame.attrs["units"] = Units(
+            self.inputs.attrs.get("units", {}) | self.outputs.attrs["units"]
+        )
         return frame
 
     @property
@@ -128,12 +131,12 @@ def tabulate(
     status = np.where(is_made, np.where(reasons == "", "ok", "failed"), unmade).astype(object)
     status[[bool(run and run.is_timed_out) for run in runs]] = "timeout"
     outputs = outputs.mask(np.broadcast_to((status != "ok")[:, None], outputs.shape))
-    outputs.attrs["units"] = {
-        name: each.unit
+    outputs.attrs["units"] = Units(
+        (name, each.unit)
         for each in simulator.outputs
         if each.unit
         for name in _columns_of(each.name, outputs)
-    }
+    )
     return Results(inputs, outputs, status, reasons, runs, tuple(remarks))
 
 

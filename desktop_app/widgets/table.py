@@ -25,6 +25,7 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _INKS = (Role.ForegroundRole, Role.FontRole)
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+_MOST_FITTED = 300  # columns; those beyond have a usual width
 _NO_PARENT = QModelIndex()
 
 
@@ -89,6 +90,16 @@ class _Model(QAbstractTableModel):
         return tip(self.frame.columns[section]) if role == Role.ToolTipRole and is_column else None
 
 
+def _columns_of(frame: pd.DataFrame) -> list[np.ndarray]:
+    """Those of a wide table's floats all at once, as pandas is slow to give each."""
+    floats = np.flatnonzero(frame.dtypes == np.dtype(float))[_MOST_FITTED:]
+    ready = dict(zip(floats.tolist(), frame.iloc[:, floats].to_numpy().T, strict=True))
+    return [
+        ready[at] if at in ready else np.asarray(frame.iloc[:, at].array)
+        for at in range(frame.shape[1])
+    ]
+
+
 class TableView(QTableView):
     def __init__(self, name: str, *, numbered: bool = False, digits: int = 3) -> None:
         super().__init__(showGrid=False)
@@ -119,7 +130,7 @@ class TableView(QTableView):
         if not is_alike:  # else the place and the selection are kept
             model.beginResetModel()
         model.frame = frame
-        model.cells = [np.asarray(column.array) for _, column in frame.items()]
+        model.cells = _columns_of(frame)
         model.headings = wording.abbreviated(
             [(headings or {}).get(name, name) for name in frame.columns], 28
         )
@@ -132,7 +143,8 @@ class TableView(QTableView):
 
     def tint(self, colours: Mapping[str, str]) -> None:
         named = enumerate(self.frame.columns)
-        self._model.tints = {at: theme.faded(colours[n], 0.13) for at, n in named if n in colours}
+        faded = {each: theme.faded(each, 0.13) for each in set(colours.values())}
+        self._model.tints = {at: faded[colours[name]] for at, name in named if name in colours}
         self.viewport().update()
 
     def tint_rows(self, colours: Sequence[str | None]) -> None:
@@ -162,8 +174,10 @@ class TableView(QTableView):
     def _fit_columns(self) -> None:
         """Qt's own way measures every visible cell through Python, which is slow."""
         model = self._model
-        rows = range(min(model.rowCount(), 40, 2000 // max(len(model.cells), 1)))
-        for at, heading in enumerate(model.headings):
+        headings = model.headings[:_MOST_FITTED]
+        rows = range(min(model.rowCount(), 40, 2000 // max(len(headings), 1)))
+        self.horizontalHeader().setDefaultSectionSize(130)
+        for at, heading in enumerate(headings):
             longest = max((model.text(row, at) for row in rows), key=len, default="")
             width = max(map(self.fontMetrics().horizontalAdvance, (heading, longest)))
             self.setColumnWidth(at, min(width + 28, 260))

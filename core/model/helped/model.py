@@ -69,7 +69,7 @@ def if_it_helps(
         inflation=optimism**2 * max(float(np.sqrt(np.mean(z**2))), 1),
         description=(
             f"{model.description} {helpers[0].upper()}{helpers[1:]} helped: "
-            f"1 − Q² is about {wording.number(own, 2)} with them, and {wording.number(without, 2)} from "
-            f"its own {runs}."
+            f"1 − Q² is about {wording.number(own, 2)} with them, and "
+            f"{wording.number(without, 2)} from its own {runs}."
         ),
     )

@@ -15,6 +15,7 @@ from surrolab.core.runs.quantities import stack_names
 from surrolab.core.runs.reading.delimited import read_long_file, read_text
 from surrolab.core.runs.reading.options import Reading, ReadOptions
 from surrolab.core.runs.runs import numbered
+from surrolab.core.runs.table import framed
 from surrolab.core.runs.text import decode, opened
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how a zip and an old Office file start
@@ -92,4 +93,4 @@ def _read_array(content: bytes, name: str) -> Reading:
         name: each.astype(str if each.dtype.kind in "SU" else float)
         for name, each in fields.items()
     }
-    return Reading(pd.DataFrame(native, copy=False), {})
+    return Reading(framed(native, {}), {})

@@ -11,6 +11,7 @@ from surrolab.core.arrays import Mask
 from surrolab.core.errors import InputError
 from surrolab.core.runs.reading import cells
 from surrolab.core.runs.reading.heading import Heading
+from surrolab.core.runs.table import framed
 
 _TOTAL = re.compile(r"(grand )?totals?|sum|mean|average|avg|st(d|\.? ?dev|d\.? ?dev\w*)\.?")
 _WITH_TOTALS = re.compile(
@@ -43,9 +44,7 @@ def assemble(body: pd.DataFrame, heading: Heading, decimal: str) -> tuple[pd.Dat
         columns[name], unit = cells.convert(body[at].rename(name), decimal, notices)
         if unit := unit or stated.get(at, ""):
             units[name] = unit
-    table = pd.DataFrame(columns, copy=False)
-    table.attrs["units"] = units
-    return table, notices
+    return framed(columns, units), notices
 
 
 def _headings_again(body: pd.DataFrame, heading: Heading) -> Mask:
