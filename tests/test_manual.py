@@ -85,6 +85,19 @@ def test_the_simulator(surrolab):
     assert names["found"].table["y"].min() == pytest.approx(-1, abs=1e-3)
 
 
+def test_fields_and_fidelities(surrolab):
+    for line in blocks("fields.md", "sh")[0].splitlines():
+        printed = surrolab(*shlex.split(line)[1:])
+    assert "far: conductivity matters most" in printed.out
+    exec(blocks("fields.md", "python")[0], names := {})
+    assert names["low"].shape == (3, 100)
+    Path("study.toml").write_text(blocks("fields.md", "toml")[0])
+    assert list(sl.read_space("study.toml").fields) == ["k"]
+    exec(blocks("helped.md", "python")[0], names := {})
+    assert names["fused"].helped_["y"]
+    assert names["related"].helped_["fine"]
+
+
 def test_the_plugin(surrolab, add_plugin):
     add_plugin("cauchy.py", blocks("plugins.md", "python")[0])
     flags = "--outputs peak_near --study study.toml --kernel cauchy --tail 2"

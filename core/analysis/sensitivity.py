@@ -31,7 +31,7 @@ from surrolab.core.runs.runs import Runs, read_outputs
 from surrolab.core.runs.table import Table
 
 _COLUMNS = ("output", "input", "partner", "verdict", "trusted", "law", "source", "field")
-_FOR_VARIANCES = 512  # cases
+_FOR_VARIANCES = 1024  # cases
 _FOR_FIELDS = 4096  # base points at most, as the edges of a plume would always ask for more
 _BETWEEN_CHECKS = 30_000_000  # correlations; a tenth of a second or so
 
@@ -79,7 +79,10 @@ def of_surrogate(
 
     variances = np.zeros(len(runs.outputs))
     if runs.fields:
-        y = subject_of(np.arange(len(variances)), with_doubt=False).sample(_FOR_VARIANCES, 0)[1]
+        from scipy.stats import qmc  # slow to import
+
+        points = laws.draw(qmc.Sobol(len(laws.groups), rng=0).random(_FOR_VARIANCES))
+        y = subject_of(np.arange(len(variances)), with_doubt=False).evaluate(points)
         variances = (y / (np.nanmax(np.abs(y)) or 1)).var(axis=0)
     survey, rough = Survey(runs.quantities, variances), None
     if len(survey.rough) and not asked.method.reads_runs:

@@ -68,4 +68,6 @@ def fit_job(recipe: Recipe, runs: Runs, job: Quantity, handle: Handle) -> list[P
     if job.is_field:
         way, seed = getattr(recipe, "way", "auto"), getattr(recipe, "seed", 0)
         return [Part(job.name, job.columns, fit_field(runs, job, way, seed, handle))]
-    return [Part(job.name, job.columns, fit_output(recipe, runs.sample(job.columns[0]), handle))]
+    return [
+        Part(job.name, job.columns, fit_output(recipe, runs.sample(int(job.columns[0])), handle))
+    ]

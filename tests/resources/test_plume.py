@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import surrolab as sl
-from surrolab.resources import PLUME
+from surrolab.resources import PATCHY, PLUME
 
 from support import needs
 
@@ -24,6 +24,15 @@ def modflow(scratch):
 def test_the_table_holds_its_results():
     found = sl.run(PLUME.study, RUNS[:4])
     pd.testing.assert_frame_equal(found[OUTPUTS], RUNS[OUTPUTS][:4], rtol=1e-3)
+
+
+def test_so_does_that_of_the_patchy_aquifer_whose_two_grids_agree():
+    stored = sl.read_table(PATCHY.table).query("grid == 'fine'")[:1]
+    found = sl.run(PATCHY.study, pd.concat([stored, stored.assign(grid="coarse")]))
+    outputs = stored.loc[:, "near@60":].columns
+    fine, coarse = found[outputs].to_numpy()
+    assert fine == pytest.approx(stored[outputs].iloc[0], rel=0.006, abs=1e-5)
+    assert 0.01 < np.linalg.norm(fine - coarse) / np.linalg.norm(fine) < 0.3
 
 
 def test_with_no_recharge_or_pumping_it_follows_the_textbook_plume():

@@ -14,7 +14,7 @@ from surrolab.core.handle import Handle
 from surrolab.core.model.auto.ensemble import Ensemble
 from surrolab.core.model.auto.recipe import AutoRecipe
 from surrolab.core.model.fitting import fit_output
-from surrolab.core.model.helped.model import Helped, error_of, if_it_helps
+from surrolab.core.model.helped.model import Helped, error_of, if_it_helps, unhelped
 from surrolab.core.model.kriging.ground import Ground
 from surrolab.core.model.kriging.layout import Layout
 from surrolab.core.model.kriging.likelihood import Problem
@@ -87,9 +87,10 @@ class MultiFidelityRecipe(Recipe):
         below, sample = fit_output(self, lower, handle.unwatched()), replace(sample, coarser=())
         model = fuse(below, lower, sample, Search(lambda *_: handle.check(), self.seed))
         helpers = f"the {wording.count(len(lower.y), 'coarser run')}"
-        return if_it_helps(
-            model, sample, helpers, self.seed, handle, optimism=model.process.optimism
-        )
+        if not _leans_on_the_coarser(model.process):
+            return unhelped(sample, helpers, self.seed, handle)
+        optimism = model.process.optimism
+        return if_it_helps(model, sample, helpers, self.seed, handle, optimism=optimism)
 
 
 def fuse(below: Any, lower: Sample, sample: Sample, search: Search) -> Fused:
@@ -121,6 +122,16 @@ def fuse(below: Any, lower: Sample, sample: Sample, search: Search) -> Fused:
     return Fused(
         process, left_out, 1, "Kriging of the correction to the coarser fidelity.", (), below
     )
+
+
+def _leans_on_the_coarser(process: Process) -> bool:
+    """Whether ρ is three standard errors from 0. Otherwise any gain may be chance."""
+    trend, solution = process.problem.trend, process.solution
+    if len(process.domain.inputs) - 1 not in process.domain.numeric:
+        return False
+    is_rho = trend.kept == len(trend.reads.numeric)
+    errors = np.linalg.norm(np.linalg.inv(process.posterior.factors.triangle), axis=1)
+    return bool((np.abs(solution.beta) > 3 * errors * np.sqrt(solution.variance))[is_rho].any())
 
 
 def _problems(ground: Ground) -> list[Problem]:

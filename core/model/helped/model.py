@@ -44,12 +44,19 @@ def error_of(y: Array, predicted: Array) -> float:
     return float(np.nan_to_num(np.square((y - predicted) / y.std()), nan=1).mean()) + 1e-30
 
 
+def unhelped(sample: Sample, helpers: str, seed: int, handle: Handle) -> Any:
+    alone = fit_output(AutoRecipe(seed=seed), sample, handle)
+    told = f"{helpers} did not help, so the model rests on its own {len(sample.y):,} runs."
+    return replace(alone, notices=(*alone.notices, told))
+
+
 def if_it_helps(
     model: Helped, sample: Sample, helpers: str, seed: int, handle: Handle, *, optimism: float
 ) -> Any:
     """The model with its verdict, or else Auto's of the sample alone."""
     is_sloped = len(sample.y) > 2 * sum(len(each.levels) or 1 for each in sample.inputs) + 2
-    kinds: list[dict[str, Any]] = [{}, {"warp": True}, *[{"trend": "linear"}] * is_sloped]
+    kinds: list[dict[str, Any]] = [{}, {"warp": True}, {"form": "isotropic"}]
+    kinds += [{"trend": "linear", "form": each} for each in ("auto", "isotropic") if is_sloped]
     plain = (fit_output(KrigingRecipe(seed=seed, **e), sample, handle.unwatched()) for e in kinds)
     without = min(
         error_of(sample.y, each.left_out(0.95).mean) * getattr(each, "optimism", 1) ** 2
@@ -60,9 +67,7 @@ def if_it_helps(
         wording.count(len(sample.y), "run"),
     )
     if own >= _CLEAR * without:
-        alone = fit_output(AutoRecipe(seed=seed), sample, handle)
-        told = f"{helpers} did not help, so the model rests on its own {runs}."
-        return replace(alone, notices=(*alone.notices, told))
+        return unhelped(sample, helpers, seed, handle)
     z = np.nan_to_num((sample.y - model.unseen[0]) / model.unseen[1].clip(1e-300))
     return replace(
         model,

@@ -212,6 +212,12 @@ def test_a_file_of_version_1_holds_every_kind_of_model(path):
     assert sl.suspects(guarded)["row"].to_list() == [6]
     for name, least in (("model 6", 0.8), ("model 7", 0.9)):
         assert sl.load_model(path, name).score(NEW[INPUTS], NEW["head"]) > least
+    for name in ("large", "fidelities"):
+        assert sl.load_model(path, name).score(NEW[INPUTS], NEW["head"]) > 0.9
+    related, field = (sl.load_model(path, name) for name in ("related", "field"))
+    assert related.helped_["head"]
+    assert related.predict(NEW[INPUTS])["head"].to_numpy() == pytest.approx(NEW["head"], abs=0.5)
+    assert field.predict(NEW)["c@1"].to_numpy() == pytest.approx(NEW["head"] + NEW["flow"], abs=0.7)
     runs = mixed_runs(40)
     runs.loc[5, "head"] += 30
     for model in (linear, boosting):
