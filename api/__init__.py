@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from surrolab.core.version import VERSION as __version__
+
 if TYPE_CHECKING:
     from surrolab.answers import optimise, profile, propagate
     from surrolab.core.errors import InputError, Notice, Stopped
@@ -38,14 +40,13 @@ if TYPE_CHECKING:
         compare,
         components,
         findings,
-        load_model,
         parameters,
-        save_model,
         sensitivity,
         suspects,
         validate,
     )
     from surrolab.running import adapt, collect_runs, run, suggest, trial_run, write_runs
+    from surrolab.sharing import export, export_script, load_model, load_table, report, save_model
 
 # Each name is imported when first used, so that `surrolab --help` need not wait for pandas.
 _HOMES = {
@@ -79,14 +80,13 @@ _HOMES = {
     "core.runs.writer": ["write_table"],
     "designing": ["design", "evaluate_design", "optimal_rows", "optimal_weights"],
     "running": ["adapt", "collect_runs", "run", "suggest", "trial_run", "write_runs"],
+    "sharing": ["export", "export_script", "load_model", "load_table", "report", "save_model"],
     "functions": [
         "choices",
         "compare",
         "components",
         "findings",
-        "load_model",
         "parameters",
-        "save_model",
         "sensitivity",
         "suspects",
         "validate",
@@ -114,6 +114,7 @@ __all__ = [
     "Stopped",
     "Subject",
     "TermIndex",
+    "__version__",
     "adapt",
     "choices",
     "collect_runs",
@@ -121,9 +122,12 @@ __all__ = [
     "components",
     "design",
     "evaluate_design",
+    "export",
+    "export_script",
     "findings",
     "hookimpl",
     "load_model",
+    "load_table",
     "optimal_rows",
     "optimal_weights",
     "optimise",
@@ -133,6 +137,7 @@ __all__ = [
     "propagate",
     "read_space",
     "read_table",
+    "report",
     "run",
     "save_model",
     "sensitivity",

@@ -1,6 +1,5 @@
 """The functions of the Python API: thin fronts on the steps that the window and commands run."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surrolab.core import wording
 from surrolab.core.analysis import components as latent
 from surrolab.core.analysis.choices import choice_table
 from surrolab.core.analysis.findings import chosen_rows
@@ -25,7 +23,6 @@ from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.options import whole_number
-from surrolab.core.project.project import Project
 from surrolab.core.project.steps import (
     ComparisonStep,
     FitStep,
@@ -33,7 +30,6 @@ from surrolab.core.project.steps import (
     SensitivityStep,
     SuspectsStep,
 )
-from surrolab.core.runs import columns
 from surrolab.core.runs.fidelities import at_fidelities
 from surrolab.core.runs.runs import Runs, as_table
 from surrolab.core.runs.table import Table
@@ -227,43 +223,6 @@ def findings(table: pd.DataFrame, outputs: Any = (), inputs: Any = None) -> pd.D
     roles = FitStep.parse({"outputs": outputs, "inputs": inputs}).roles(runs, None)
     found = look_over(runs, roles.inputs, roles.outputs, roles.categorical, Handle())
     return pd.DataFrame(found, columns=Finding._fields)
-
-
-def save_model(model: Estimator, project: str | os.PathLike[str], name: str | None = None) -> None:
-    """Add a fitted model and its runs to a project, for the window and the commands to use."""
-    surrogate = as_estimator(model).fitted()
-    runs = surrogate.runs
-    table = columns.decode(runs.x, {each.name: each.levels for each in runs.inputs})
-    if clash := set(runs.outputs) & set(table.columns):
-        raise InputError(f"'{clash.pop()}' names both an input and an output. Rename one.")
-    variances = (
-        [] if runs.variances is None else [f"noise variance of {each}" for each in runs.outputs]
-    )
-    values = runs.values if runs.variances is None else np.hstack([runs.values, runs.variances])
-    table = table.join(pd.DataFrame(values, columns=[*runs.outputs, *variances]))
-    if fidelity := wording.unused("fidelity", table.columns) * (runs.fidelity is not None):
-        table = table.assign(**{fidelity: runs.fidelity})
-    step = FitStep(
-        fidelity=fidelity,
-        outputs=runs.outputs,
-        inputs=tuple(runs.input_names),
-        categorical=tuple(each.name for each in runs.inputs if each.levels),
-        model=surrogate.recipe,
-        variances=tuple(variances),
-    )
-    with Project(project, create=True) as opened, opened.transaction():
-        reads = {"table": opened.add_file("Python", Table.of(table))}
-        lacking = opened.missing_plugins()
-        opened.add(step, reads, surrogate, name)
-        if opened.missing_plugins() != lacking:
-            raise InputError("A project can only keep a model whose plugins are installed.")
-
-
-def load_model(project: str | os.PathLike[str], name: str | None = None) -> Estimator:
-    """A project's latest model, or the one of that name, ready to predict."""
-    with Project(project) as opened:
-        warn(opened.missing_plugins())
-        return Estimator.wrapping(opened.result(opened.model(name).id))
 
 
 def _recipe(model: Any) -> Recipe:

@@ -216,6 +216,18 @@ class Choice(Options):
             return _stand_in(cls, name)(**options)
 
 
+def changes(options: Options) -> dict[str, Any]:
+    """Those that differ from the defaults, as plain values that `parse` takes."""
+    usual, plain, found = type(options)(), options.model_dump(mode="json"), {}
+    for name, value in options:
+        if value != getattr(usual, name, None):
+            own = changes(value) if isinstance(value, Choice) else None
+            found[name] = (
+                plain[name] if own is None else {"name": value.name, **own} if own else value.name
+            )
+    return found
+
+
 def _lament(kind: str, name: str) -> str:
     return (
         f"The {kind} '{name}' comes from a plugin that is not installed, is switched off, or has "

@@ -62,6 +62,10 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value:.{digits}g}" if rounded == value else f"{value:#.{digits}g}"
 
 
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit else name
+
+
 def duration(seconds: float) -> str:
     minutes, hours = seconds / 60, seconds / 3600
     if minutes < 1.5:

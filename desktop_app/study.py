@@ -12,12 +12,14 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from surrolab.core import wording
 from surrolab.core.errors import InputError
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.space import Space
 from surrolab.core.project.graph import Status
 from surrolab.core.project.project import Project, Rows, Task
 from surrolab.core.project.steps import KINDS, StepOptions
+from surrolab.core.project.units import unit_of
 from surrolab.core.runs.quantities import Quantity
 from surrolab.core.runs.table import Table
 from surrolab.desktop_app.worker import Worker
@@ -143,12 +145,11 @@ class Study(QObject):
 
     def labelled(self, column: str) -> str:
         """A column's name, with its unit where the table or the study gives one."""
-        units = self.result("table").units
-        field = self.field(column) if "@" not in column else None
-        unit = units.get(self.result("model").runs.outputs[field.columns[0]] if field else column)
-        if not unit and (study := self.attached("sensitivity", "study")) and column in study.inputs:
-            unit = study.inputs[column].unit
-        return f"{column} ({unit})" if unit else column
+        return self.labels([column])[column]
+
+    def labels(self, columns: Iterable[str]) -> dict[str, str]:
+        known = self.result("table"), self.attached("sensitivity", "study"), self.result("model")
+        return {name: wording.with_unit(name, unit_of(name, *known)) for name in columns}
 
     def field(self, name: str) -> Quantity | None:
         """The model's curve or map of that name."""

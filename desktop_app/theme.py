@@ -4,15 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from surrolab.core.palette import BLUE as BLUE
+from surrolab.core.palette import GREEN as GREEN
+from surrolab.core.palette import GREY as GREY
+from surrolab.core.palette import ORANGE as ORANGE
+from surrolab.core.palette import RED as RED
+from surrolab.core.palette import SERIES as SERIES
 from surrolab.resources import TICK
-
-# Okabe and Ito's colours, which colour-blind users can tell apart, on either background.
-BLUE = "#2b8acb"
-ORANGE = "#e69f00"
-GREEN = "#009e73"
-RED = "#d55e00"
-GREY = "#8a9099"
-SERIES = (BLUE, ORANGE, GREEN, "#cc79a7", RED, "#56b4e9", GREY)
 
 GRADES = {
     "Excellent": GREEN,

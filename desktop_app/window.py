@@ -53,6 +53,7 @@ _STAGES = {  # as on the workbench, whose pages are too slow to import for a men
     "Explore": "explore",
     "Next runs": "suggestion",
     "Predict": "prediction",
+    "Report": "report",
     "Five steps": "guide",
 }
 

@@ -14,6 +14,7 @@ from surrolab.desktop_app.pages.inputs import InputsPage
 from surrolab.desktop_app.pages.model.page import ModelPage
 from surrolab.desktop_app.pages.page import DrivenPage, StudyPage
 from surrolab.desktop_app.pages.prediction import PredictionPage
+from surrolab.desktop_app.pages.report import ReportPage
 from surrolab.desktop_app.pages.running import RunningPage
 from surrolab.desktop_app.pages.runs import RunsPage
 from surrolab.desktop_app.pages.sensitivity.page import SensitivityPage
@@ -49,6 +50,7 @@ _BY_KIND: dict[str, Any] = {
     "explore": ExplorePage,
     "suggestion": SuggestionPage,
     "prediction": PredictionPage,
+    "report": ReportPage,
     "guide": GuidePage,
 }
 _KINDS, _PAGES = list(_BY_KIND), list(_BY_KIND.values())
@@ -60,7 +62,7 @@ _NEXT: dict[type, type] = {  # comparing is a detour
     ComparisonPage: SensitivityPage,
     SensitivityPage: UncertaintyPage,
     UncertaintyPage: ExplorePage,
-    ExplorePage: PredictionPage,
+    ExplorePage: ReportPage,
 }
 _MARKS = {  # and what they mean
     "fresh": ("✓", "up to date"),

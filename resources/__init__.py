@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 FOLDER = Path(__file__).parent
 ICON = FOLDER / "icon.svg"
+ENTRY = FOLDER / "surrolab.desktop"
 TICK = FOLDER / "tick.svg"
 
 

@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from surrolab.core.errors import InputError
+from surrolab.core.version import VERSION
 
 COMMANDS = {
     "design": "Choose the runs to make, from a study file.",
@@ -21,10 +22,13 @@ COMMANDS = {
     "optimise": "Find the inputs that minimise, maximise or reach a value.",
     "suggest": "Choose the next runs, by a project's model.",
     "adapt": "Suggest, run and fit again, until a budget or an aim is reached.",
+    "report": "Write a project's findings and their evidence as one HTML file.",
+    "export": "Write a model as Python or C, or a project as a Python script.",
     "table": "Print a table as it was understood, as plain CSV.",
     "project": "List, rename, duplicate, delete or update what a project holds.",
     "plugins": "List the kernels, bases, criteria and indices that are installed.",
     "example": "Open the bundled example; with no display, analyse it here.",
+    "desktop": "Add surrolab to the desktop's menu of applications.",
 }
 
 
@@ -76,6 +80,7 @@ def _dispatch(arguments: list[str]) -> None:
         metavar="FILE",
         help="a project, a table or a study, to open in the window",
     )
+    parser.add_argument("--version", action="version", version=f"surrolab {VERSION}")
     known, extra = parser.parse_known_args(arguments)
     if known.file and not Path(known.file).exists():
         raise InputError(f"'{known.file}' is neither a file nor a command: {', '.join(COMMANDS)}.")

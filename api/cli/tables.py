@@ -4,7 +4,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from surrolab.cli import terminal
-from surrolab.core.errors import InputError
 from surrolab.core.project.project import Project
 from surrolab.core.project.store import SUFFIX
 from surrolab.core.runs.joining import join
@@ -32,10 +31,7 @@ def load(path: str, options: ReadOptions, *, describe: bool = False) -> Table:
 
 def _runs_in(path: str) -> Table:
     with Project(path) as project:
-        model = project.latest("model")
-        if not (table := model.reads["table"] if model else 0):
-            raise InputError(f"{path} holds no runs.")
-        return Table.of(project.result(table).kept.reset_index(drop=True))
+        return Table.of(project.result(project.table().id).kept.reset_index(drop=True))
 
 
 def load_runs(

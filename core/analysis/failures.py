@@ -20,7 +20,9 @@ def failure_model(runs: Runs, output: int | None, seed: int) -> Callable[[Array]
     """
     is_made = np.isfinite(runs.x).all(axis=1)
     lacks = np.isnan(runs.values[is_made])
-    if not (has_failed := lacks.all(axis=1) if output is None else lacks[:, output]).any():
+    if not (
+        has_failed := lacks.all(axis=1) if output is None or runs.is_sparse else lacks[:, output]
+    ).any():
         return None
     from sklearn.ensemble import ExtraTreesClassifier  # slow to import
 

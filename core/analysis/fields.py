@@ -42,13 +42,15 @@ class Survey:
         names, fields = zip(*((e.name, "") for e in self._quantities), *places, strict=True)
         return list(names), list(fields)
 
-    def gathered(self, careful: Indices, rough: Indices | None = None) -> dict[str, Array]:
+    def gathered(
+        self, careful: Indices, rough: Indices | None = None, signed: tuple[str, ...] = ()
+    ) -> dict[str, Array]:
         """With a column for each quantity, and then for each place of each field."""
         rows = len(next(iter(careful.values())))
         every = {name: np.full((rows, len(self._variances)), np.nan) for name in careful}
         for name, values in every.items():
             values[:, self.careful] = careful[name]
-        wholes = {each.name: self._whole(each, every) for each in self._fields}
+        wholes = {each.name: self._whole(each, _unsigned(every, signed)) for each in self._fields}
         for name, values in every.items() if rough else ():
             values[:, self.rough] = (
                 rough[name] if rough and name in without_bounds(every) else np.nan
@@ -56,7 +58,10 @@ class Survey:
         for field in (each for each in self._fields if rough and len(each.columns) > _SHORT):
             whole = wholes[field.name]
             for name in without_bounds(every):  # the interval keeps its width
-                shift = _mean(every[name][:, field.columns], self._weights(field)) - whole[name]
+                shift = (
+                    _mean(_unsigned(every, signed)[name][:, field.columns], self._weights(field))
+                    - whole[name]
+                )
                 whole |= {
                     e: whole[e] + shift
                     for e in whole.keys() & {name, f"{name}_low", f"{name}_high"}
@@ -80,6 +85,17 @@ class Survey:
         own = self._probes[field.name]
         weights = self._weights(field) if len(field.columns) <= _SHORT else np.ones(len(own))
         return {name: _mean(values[:, own], weights) for name, values in every.items()}
+
+
+def _unsigned(indices: Indices, signed: tuple[str, ...]) -> Indices:
+    """Or the ups and downs of a wave would cancel."""
+    found = dict(indices)
+    for name in (each for each in signed if each in indices):
+        is_down, ends = indices[name] < 0, [f"{name}_low", f"{name}_high"]
+        found[name] = np.abs(indices[name])
+        for end, other in zip(ends, ends[::-1], strict=True) if ends[0] in indices else ():
+            found[end] = np.where(is_down, -indices[other], indices[end])
+    return found
 
 
 def _mean(values: Array, weights: Array) -> Array:

@@ -1,6 +1,6 @@
 """Reading a table of indices: its columns, and what they say in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import pandas as pd
@@ -12,6 +12,7 @@ from surrolab.core.arrays import Array
 from surrolab.core.errors import InputError
 from surrolab.core.extension.index import NEGLIGIBLE, without_bounds
 from surrolab.core.runs.quantities import Quantity
+from surrolab.core.runs.raster import span_of
 
 STANDINGS = ("unsure", "matters", "can be fixed")  # by an index's standing: 0, 1 and −1
 
@@ -44,6 +45,12 @@ def by_place(
     grid = rows.pivot(index="output", columns="input", values=name)
     grid = grid.reindex(index=[outputs[at] for at in field.columns], columns=whole["input"])
     return name, {str(each): values.to_numpy(float) for each, values in grid.items()}
+
+
+def scale_of(indices: Mapping[str, Array]) -> tuple[float, float]:
+    """One for all of them: from 0 to 1 if they are shares."""
+    low, high = span_of(*indices.values())
+    return (0, 1) if low > -0.5 and high < 1.5 else (low, high)
 
 
 def chosen_rows(table: pd.DataFrame, by: str | None) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from surrolab.core.arrays import Array, Mask
 from surrolab.core.errors import InputError
 from surrolab.core.runs import columns
 from surrolab.core.runs.edits import typed_number
+from surrolab.core.runs.quantities import fields_among
 
 _COMPARISONS = {">": np.greater, ">=": np.greater_equal, "<": np.less, "<=": np.less_equal}
 
@@ -69,6 +70,8 @@ class Goal(NamedTuple):
 def output_named(name: str, outputs: Sequence[str]) -> int:
     if found := columns.match(name, outputs):
         return outputs.index(found)
+    for field in (each for each in fields_among(outputs, by_any_number=True) if each.name == name):
+        raise InputError(f"{name} is {field.title}. Name one, as in {outputs[field.columns[0]]}.")
     if name or len(outputs) > 1:
         missing = f"There is no output '{name}'." if name else "Name the output."
         raise InputError(f"{missing} {wording.suggestion(name, outputs)}")

@@ -174,7 +174,7 @@ def _analyse(
         _check_shape(index, careful, (len(names), len(survey.careful)))
         pairs = index.of_pairs(subject, careful, handle) if asked.with_pairs else {}
         rough = index.compute(replace(work.rough, laws=laws), handle) if work.rough else None
-        indices = survey.gathered(careful, rough)
+        indices = survey.gathered(careful, rough, index.signed)
         remarks, standing = list(index.remarks(careful)), index.standing(indices).astype(int)
 
     standing[:, pd.Index(outputs).isin(doubted)] = 0

@@ -64,6 +64,7 @@ class Index(Plugin):
     hook: ClassVar[str] = "surrolab_indices"
 
     by_input: ClassVar[bool] = False  # whether even tied inputs get a value each
+    signed: ClassVar[tuple[str, ...]] = ()  # its indices that count by their size
     reads_runs: ClassVar[bool] = False  # whether it needs only `subject.sample`
 
     @abstractmethod

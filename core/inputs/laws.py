@@ -132,7 +132,7 @@ class Laws:
         if held := [names[at] for members in in_runs for at in members if at in stated]:
             notices.append(f"Being tied, {wording.listing(held)} only take values from the runs.")
         given = (
-            [e for e in space.varied if not names_fidelities(space.inputs[e].labels)]
+            [e for e in space.varied if not names_fidelities(e, space.inputs[e].labels)]
             if space
             else []
         )

@@ -63,15 +63,14 @@ def write_study(space: Space, simulator: Mapping[str, Any], path: str | os.PathL
         table.update(described)
         return table
 
-    study = _given(space)
-    document = tomlkit.document()
-    for name in (each for each in _RULES if each in study):
-        document[name] = tomlkit.array()
-        document[name].extend(study[name])
-        document[name].multiline(True)
-    document["inputs"] = {name: inline(_given(each)) for name, each in space.as_given.items()}
-    if space.fields:
-        document["fields"] = {name: inline(_given(e, "law")) for name, e in space.fields.items()}
+    study, document = as_mapping(space), tomlkit.document()
+    for name, section in study.items():
+        if name in _RULES:
+            document[name] = tomlkit.array()
+            document[name].extend(section)
+            document[name].multiline(True)
+        else:
+            document[name] = {key: inline(each) for key, each in section.items()}
     for name, section in simulator.items():
         document[name] = {
             key: inline(e) if isinstance(e, dict) else e for key, e in section.items()
@@ -81,6 +80,15 @@ def write_study(space: Space, simulator: Mapping[str, Any], path: str | os.PathL
             before = tomlkit.parse(decode(file.read()).text)
             document.update({name: before[name] for name in _ABOUT_THE_SIMULATOR if name in before})
     write_whole(path, tomlkit.dumps(document).encode())
+
+
+def as_mapping(space: Space) -> dict[str, Any]:
+    """As a study file has it."""
+    study = {name: rules for name, rules in _given(space).items() if name in _RULES}
+    study["inputs"] = {name: _given(each) for name, each in space.as_given.items()}
+    if space.fields:
+        study["fields"] = {name: _given(each, "law") for name, each in space.fields.items()}
+    return study
 
 
 def _given(options: Options, *apart_from: str) -> dict[str, Any]:

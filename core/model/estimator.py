@@ -105,11 +105,14 @@ class Estimator:
         if surrogate.runs.is_named:
             self.feature_names_in_ = np.array(surrogate.runs.input_names, dtype=object)
 
+    @staticmethod
+    def kind_for(recipe: Recipe) -> type["Estimator"]:
+        return next(e for e in Estimator.__subclasses__() if e.recipe_type is type(recipe))
+
     @classmethod
     def wrapping(cls, surrogate: Surrogate) -> "Estimator":
         """The fitted estimator of a model that a project kept."""
-        kinds = {kind.recipe_type: kind for kind in Estimator.__subclasses__()}
-        estimator = kinds[type(surrogate.recipe)](**dict(surrogate.recipe))
+        estimator = cls.kind_for(surrogate.recipe)(**dict(surrogate.recipe))
         y = pd.DataFrame(columns=list(surrogate.runs.outputs))
         estimator._adopt(surrogate, OutputShape(y.squeeze(axis="columns")))
         return estimator

@@ -12,7 +12,7 @@ from surrolab.core.model.field.choice import fit_field
 from surrolab.core.model.field.model import FieldModel
 from surrolab.core.model.fitting import fit_output
 from surrolab.core.model.helped.cokriging import CokrigingRecipe
-from surrolab.core.model.predictor import Forecast, Recipe
+from surrolab.core.model.predictor import Constant, Forecast, Recipe
 from surrolab.core.runs.quantities import Quantity
 from surrolab.core.runs.runs import Runs
 
@@ -68,6 +68,7 @@ def fit_job(recipe: Recipe, runs: Runs, job: Quantity, handle: Handle) -> list[P
     if job.is_field:
         way, seed = getattr(recipe, "way", "auto"), getattr(recipe, "seed", 0)
         return [Part(job.name, job.columns, fit_field(runs, job, way, seed, handle))]
-    return [
-        Part(job.name, job.columns, fit_output(recipe, runs.sample(int(job.columns[0])), handle))
-    ]
+    sample = runs.sample(int(job.columns[0]))
+    is_empty_cell = not len(sample.y) and any(sample.place in each.columns for each in runs.fields)
+    model = Constant(np.nan, 0) if is_empty_cell else fit_output(recipe, sample, handle)
+    return [Part(job.name, job.columns, model)]

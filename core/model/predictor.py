@@ -180,7 +180,7 @@ class Constant:
 
     @property
     def notices(self) -> tuple[str, ...]:
-        return (f"does not vary: it is always {self.value:.6g}.",)
+        return (f"does not vary: it is always {self.value:.6g}.",) * bool(self.runs)
 
     def mean(self, x: Array) -> Array:
         return np.full(len(x), self.value)

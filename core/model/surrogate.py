@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers, Mask
@@ -24,6 +25,9 @@ from surrolab.core.runs.formula import completed
 from surrolab.core.runs.quantities import brief
 from surrolab.core.runs.reading.cells import with_levels_restored
 from surrolab.core.runs.runs import Runs, as_table, can_be_used, gaps, has_names
+from surrolab.core.version import VERSION
+
+VERSIONS = f"surrolab {VERSION}, numpy {np.__version__}, scipy {scipy.__version__}"
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Surrogate:
     recipe: Chosen[Recipe]
     runs: Runs
     parts: tuple[Part, ...]
+    versions: str = VERSIONS  # that fitted it
 
     @classmethod
     def fit(cls, recipe: Recipe, runs: Runs, handle: Handle) -> Self:
@@ -98,7 +103,7 @@ class Surrogate:
 
     def _encode_by_name(self, table: pd.DataFrame, found: Sequence[str | None]) -> Array:
         """An input that was constant over the runs may be absent."""
-        low, high = _range(self.runs.x[self.runs.is_known.any(axis=1)])
+        low, high = self.runs.ranges
         needed = zip(self.runs.input_names, found, low != high, strict=True)
         if missing := [f"'{name}'" for name, column, varies in needed if varies and column is None]:
             raise InputError(f"The table lacks a column for {wording.listing(missing)}.")

@@ -21,6 +21,7 @@ from surrolab.core.model.predictor import Forecast, Recipe
 from surrolab.core.model.scores import LEVEL, Grade, HeldOut, advice, grade
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.runs.columns import first_near
+from surrolab.core.runs.fidelities import at_the_finest
 from surrolab.core.runs.quantities import Quantity
 from surrolab.core.runs.runs import Runs, outputs_like
 
@@ -165,6 +166,9 @@ def by_leaving_one_out(surrogate: Surrogate, outputs: Sequence[int] = ()) -> Val
 def on_test_runs(surrogate: Surrogate, x: Any, y: Any, included: Mask | None = None) -> Validation:
     known = surrogate.runs
     y = outputs_like(y, known.outputs)
+    if (is_finest := at_the_finest(known, x)) is not None:
+        included = is_finest if included is None else included & is_finest
+        y = np.where(is_finest[:, None], y, np.nan)
     test = Runs.assemble(
         known.inputs,
         surrogate.encode(x),

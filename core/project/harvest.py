@@ -64,7 +64,7 @@ def usual_fit(results: Results, space: Space, earlier: FitStep, known: Sequence[
     levels = [name for name in space.varied if space.inputs[name].is_categorical]
     roles: dict[str, object] = {}
     if not earlier.inputs:
-        grids = (name for name in levels if names_fidelities(space.inputs[name].labels))
+        grids = (name for name in levels if names_fidelities(name, space.inputs[name].labels))
         roles = {"inputs": tuple(space.varied), "categorical": tuple(levels)}
         roles["fidelity"] = earlier.fidelity or next(grids, "")
     return earlier.model_copy(update={"outputs": tuple(dict.fromkeys(outputs)), **roles})

@@ -119,6 +119,15 @@ class Project(Graph):
             )
         return fitted[-1]
 
+    def table(self, name: str | None = None) -> Step:
+        """That of the newest model, unless it is named."""
+        if name is not None:
+            return self.named(name, ("table",))
+        model = self.latest("model")
+        if table := self.steps[model.reads["table"]] if model else self.latest("table"):
+            return table
+        raise InputError(f"{self.path} holds no runs.")
+
     def result(self, id: int) -> Any:
         """None if the step has never run."""
         stamp = self._stamp(id)

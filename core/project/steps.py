@@ -41,7 +41,9 @@ from surrolab.core.model.validation import (
 from surrolab.core.options import Chosen, Options, Several, option, seed_option
 from surrolab.core.runs import columns
 from surrolab.core.runs.edits import Edits
+from surrolab.core.runs.fidelities import names_fidelities
 from surrolab.core.runs.formula import completed
+from surrolab.core.runs.quantities import respelt
 from surrolab.core.runs.reading.cells import with_levels_restored
 from surrolab.core.runs.roles import likely_inputs, misplaced, without_unmade
 from surrolab.core.runs.runs import Runs
@@ -213,6 +215,13 @@ class FitStep(StepOptions):
                 notices.append(
                     f"The input {name} is derived from the output {leaked[0]}, and gives it away."
                 )
+        notices += [
+            f"If {name} says how fine each run is, name it as the fidelity."
+            for name in inputs
+            if not self.fidelity
+            and "@" not in name
+            and names_fidelities(name, table.frame[name][:1000])
+        ]
         apart = {columns.match(name, names) for name in (*self.variances, self.fidelity) if name}
         return Roles(outputs, [name for name in inputs if name not in apart], categorical, notices)
 
@@ -251,6 +260,7 @@ class ValidationStep(StepOptions):
         if test is not None:
             try:
                 frame = completed(test.active, model.runs.formulas)
+                frame = frame.set_axis(respelt(list(frame.columns), model.runs.outputs), axis=1)
                 outputs = columns.find(model.runs.outputs, list(frame.columns))
                 return on_test_runs(model, frame, frame[outputs], test.included)
             except InputError as error:

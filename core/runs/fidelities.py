@@ -1,24 +1,28 @@
 """The fidelity of each run, as users give it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from surrolab.core import wording
+from surrolab.core.arrays import Mask
 from surrolab.core.errors import InputError
 from surrolab.core.runs import columns
 from surrolab.core.runs.runs import Runs
 
 LEAST_RUNS = 5
 _MOST_LEVELS = 6
+_NAMES = ("fidelity", "grid", "mesh", "resolution")
 _WORDS = ("coarse", "low", "medium", "fine", "high")
 
 
-def names_fidelities(levels: Sequence[str]) -> bool:
-    """Whether these levels of an input surely do."""
-    return {"coarse", "fine"} <= set(map(columns.key, levels)) <= set(_WORDS)
+def names_fidelities(name: str, levels: Iterable[object]) -> bool:
+    """Whether an input surely does. A soil may be coarse or fine too."""
+    words = {columns.key(str(each)) for each in levels} if columns.key(name) in _NAMES else set()
+    return {"coarse", "fine"} <= words <= set(_WORDS)
 
 
 def at_fidelities(runs: Runs, given: Any) -> Runs:
@@ -45,4 +49,13 @@ def at_fidelities(runs: Runs, given: Any) -> Runs:
                 f"fidelity {columns.label(column[np.argmax(ranks == level)])}, and each fidelity "
                 f"needs {LEAST_RUNS}. Add runs, or exclude that fidelity."
             )
-    return runs.at_fidelities(fidelity)
+    finest = str(getattr(given, "name", "")), columns.label(column[fidelity.argmax()])
+    return replace(runs.at_fidelities(fidelity), finest=finest)
+
+
+def at_the_finest(runs: Runs, table: Any) -> Mask | None:
+    """For each row of another table, if it has the runs' column of fidelities."""
+    if not (runs.finest and isinstance(table, pd.DataFrame) and runs.finest[0] in table):
+        return None
+    labels = table[runs.finest[0]].map(columns.label).map(columns.key)
+    return (labels == columns.key(runs.finest[1])).to_numpy()

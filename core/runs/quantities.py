@@ -16,8 +16,8 @@ from surrolab.core.arrays import Array, Integers
 from surrolab.core.errors import InputError
 
 _NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_PLACED = re.compile(rf"(.+)@({_NUMBER}(?::{_NUMBER})*)()")
-_NUMBERED = re.compile(rf"(.*?(?:[^\W_]-)?)({_NUMBER})(\D*)")  # by the last number in the name
+_PLACED = re.compile(rf"(.+)@({_NUMBER}(?::{_NUMBER})*)")
+_IN_A_NAME = re.compile(r"(-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class Quantity:
     def title(self) -> str:
         if self.is_map:
             return f"a map of {len(self.columns):,} cells"
-        return f"a curve of {len(self.columns):,} points"
+        ends = (f"{each:g}" for each in (self.places.min(), self.places.max()))
+        return f"a curve of {len(self.columns):,} points, from {' to '.join(ends)}"
 
     def at(self, coordinates: Any) -> Self:
         """With a number or a pair for each column, or else the x and the y of a grid."""
@@ -91,22 +92,45 @@ def stack_names(name: str, shape: Sequence[int]) -> list[str]:
     return [name + each for each in endings(grid(*(np.arange(1.0, e + 1) for e in shape[::-1])))]
 
 
+def place_of(name: str) -> tuple[float, ...]:
+    return tuple(map(float, found[2].split(":"))) if (found := _PLACED.fullmatch(name)) else ()
+
+
+def respelt(names: Sequence[str], known: Sequence[str]) -> list[str]:
+    """With c@1.0 as c@1, if that is how it is known."""
+    own = {(name.rpartition("@")[0], place_of(name)): name for name in known if place_of(name)}
+    exact = set(known)
+    return [e if e in exact else own.get((e.rpartition("@")[0], place_of(e)), e) for e in names]
+
+
 def fields_among(names: Sequence[str], *, by_any_number: bool = False) -> tuple[Quantity, ...]:
     """`by_any_number`: day2 and h_13150 have places too, and if none has, all are one curve."""
-    alike: dict[tuple[str, str, int], dict[tuple[float, ...], int]] = {}
+    alike: dict[tuple[object, ...], list[int]] = {}
     for at, name in enumerate(names):
-        if found := _PLACED.fullmatch(name) or (by_any_number and _NUMBERED.fullmatch(name)):
-            place = tuple(map(float, found[2].split(":")))
-            alike.setdefault((found[1], found[3], len(place)), {}).setdefault(place, at)
+        if place := place_of(name):
+            alike.setdefault((name.rpartition("@")[0], len(place)), []).append(at)
+        elif by_any_number:
+            alike.setdefault(tuple(_IN_A_NAME.split(name)[::2]), []).append(at)
     fields, taken = [], set(names)
-    for (stem, _, size), own in alike.items():
-        if len(own) > 1:
-            taken.add(name := wording.unused(stem.strip(" _=:([-") or "y", taken))
-            places = np.array(list(own)) if size <= 2 else _counted(len(own))
-            fields.append(Quantity(name, np.array(list(own.values())), places))
+    for (stem, *_), own in (each for each in alike.items() if len(each[1]) > 1):
+        taken.add(name := wording.unused(str(stem).strip(" _.=:([") or "y", taken))
+        fields.append(Quantity(name, np.array(own), _places([names[at] for at in own])))
     if by_any_number and not fields and len(names) > 1:
         return (Quantity(wording.unused("y", taken), np.arange(len(names)), _counted(len(names))),)
     return tuple(fields)
+
+
+def _places(names: list[str]) -> Array:
+    """As they are stated, or the one number that differs, or else their order, as for dates."""
+    places, most = np.array(list(map(place_of, names))), 2
+    if not places.size:
+        found = np.array(
+            [[float(e.replace(",", ".")) for e in _IN_A_NAME.findall(n)] for n in names]
+        )
+        places, most = found[:, np.ptp(found, axis=0) > 0], 1
+        places = -places if (places < 0).all() and re.search(r"[^\W_]-\d", names[0]) else places
+    is_sound = 0 < places.shape[1] <= most and len(np.unique(places, axis=0)) == len(names)
+    return places if is_sound else _counted(len(names))
 
 
 def _counted(count: int) -> Array:

@@ -42,3 +42,11 @@ class Raster(NamedTuple):
             return None
         cell = int(self.cells[*(shares * self.cells.shape).astype(int)])
         return cell if cell >= 0 else None
+
+
+def span_of(*values: Array) -> tuple[float, float]:
+    """From the least to the greatest, and never empty."""
+    every = np.concatenate(values, axis=None)
+    known = every[np.isfinite(every)]
+    low, high = (float(known.min()), float(known.max())) if len(known) else (0, 0)
+    return low, high + (low == high)

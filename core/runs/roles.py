@@ -58,7 +58,9 @@ def likely_inputs(table: Table, outputs: Collection[str]) -> tuple[list[str], li
     # A derived output would be read off its sources, and a derived input may rest on an output.
     behind = {source for name in outputs for source in table.sources.get(name, ())}
     taken = {*outputs, *behind, *table.formulas}
-    frame, rest = table.frame, [name for name in table.names if name not in taken]
+    stems = {name.rpartition("@")[0] for name in outputs} - {""}  # the rest of a field is no input
+    rest = [e for e in table.names if e not in taken and e.rpartition("@")[0] not in stems]
+    frame = table.frame
     idle = {
         name
         for name in set(rest) & set(brief(rest))  # no column of a field labels the runs

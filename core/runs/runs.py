@@ -17,7 +17,9 @@ from surrolab.core.runs.columns import Input
 from surrolab.core.runs.quantities import (
     Quantity,
     fields_among,
+    place_of,
     probes,
+    respelt,
     stack_names,
     with_single_ones,
 )
@@ -67,6 +69,8 @@ class Runs:
     fields: tuple[Quantity, ...] = ()
     fidelity: Integers | None = None  # of each row, from 0. `y` holds only the finest runs,
     coarse: Array | None = None  # and this the others
+    finest: tuple[str, str] | None = None  # the column of the fidelities, and its highest value
+    is_sparse: bool = False  # whether an output is meant to lack some runs, which have not failed
 
     @classmethod
     def of(
@@ -159,6 +163,12 @@ class Runs:
         """Rows × quantities: whether a run gave it, at any fidelity."""
         is_missing = np.isnan(self.values)
         return np.column_stack([~is_missing[:, e.columns].all(axis=1) for e in self.quantities])
+
+    @cached_property
+    def ranges(self) -> Array:
+        """The least and the greatest of each input, over the runs that gave something."""
+        x = self.x[self.is_known.any(axis=1)]
+        return np.array([np.fmin.reduce(x), np.fmax.reduce(x)])
 
     @cached_property
     def counts(self) -> Integers:
@@ -338,9 +348,18 @@ def outputs_like(y: Any, outputs: Sequence[str], rows: int | None = None) -> Arr
     """A column for each of these outputs: by name if `y` has any of them, else by position."""
     if isinstance(y, pd.DataFrame | Mapping):
         table = pd.DataFrame(as_table(y))
+        table = table.set_axis(respelt(list(table.columns), outputs), axis="columns")
         if any(columns.pair(outputs, list(table.columns))):
             y = table[columns.find(outputs, list(table.columns))]
-    values = read_outputs(y)[1]
+    names, values = read_outputs(y)
+    if (
+        "@" in names[0]
+        and "@" in outputs[0]
+        and list(map(place_of, names)) != list(map(place_of, outputs))
+    ):
+        raise InputError(
+            f"Expected {wording.listing(outputs, 4)}, not {wording.listing(names, 4)}."
+        )
     if values.shape[1] != len(outputs) or rows not in (None, len(values)):
         raise InputError(
             f"Expected a value of {wording.listing(outputs)} for each run; got {values.shape}."

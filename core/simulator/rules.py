@@ -298,19 +298,27 @@ class Grid(FileRule):
             start = _chosen(pattern, self.occurrence, f"'{self.grid}'", source).start()
         lines = enumerate(source.text[start:].split("\n"))
         for below, line in islice(lines, self.below + bool(self.grid.strip()), None):
-            found = re.split(r"[\s,;]+", line.strip())
-            if not words.NUMBERS["point"].fullmatch(found[0]):
-                if rows:
+            found = re.split(r"\s*[,;]\s*|\s+", line.strip().rstrip(",;"))[self.skip :]
+            if not any(
+                re.fullmatch(r"[-+−.\d][-+.\deEdD]*", e) and re.search(r"\d", e) for e in found
+            ):
+                if rows or re.search(r"[^\W\d]{2}", line):  # before it, only rules and blanks
                     break
                 continue
+            if rows and not words.NUMBERS["point"].match(found[0]) and len(found) != len(rows[0]):
+                break  # the next text, which may hold a number too
             with source.blamed(start, below):
-                rows.append([words.as_number(each) for each in found[self.skip :] if each])
+                if re.search(r"\d,\d", line) and re.search(r";|\d\s+[-\d]", line):
+                    raise InputError("its commas may be decimal ones, which a grid cannot have")
+                rows.append([words.as_number(each) for each in found])
                 if len(rows[-1]) != len(rows[0]):
                     raise InputError(
                         f"this row has {len(rows[-1])} cells, and the first {len(rows[0])}"
                     )
         if not (rows and rows[0]):
-            raise InputError(f"{source.name} holds no block of numbers there")
+            raise InputError(
+                f"{source.name} holds no block of numbers there: below passes headings"
+            )
         return np.array(rows)
 
 

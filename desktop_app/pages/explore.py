@@ -13,10 +13,11 @@ from surrolab.core.arrays import Array
 from surrolab.core.handle import Handle
 from surrolab.core.model.predictor import Forecast
 from surrolab.core.runs.quantities import Quantity
+from surrolab.core.runs.raster import span_of
 from surrolab.core.runs.writer import to_csv
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.plots.contours import Contours
-from surrolab.desktop_app.plots.field import FieldPlot, span_of
+from surrolab.desktop_app.plots.field import FieldPlot
 from surrolab.desktop_app.plots.profiles import Profiles, Track
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets.basics import button, column, combo, copy, holding, refill, row
@@ -30,7 +31,7 @@ _POLL = 2  # milliseconds
 class ExplorePage(StudyPage):
     stage = "Explore"
     kinds = ()
-    next_step = "predict new cases"
+    next_step = "write the report"
 
     def __init__(self, study: Study) -> None:
         self.profiles, self.effects, self.contours = Profiles(), Profiles(), Contours()

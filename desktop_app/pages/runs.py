@@ -162,9 +162,7 @@ class RunsPage(StudyPage):
             headline += " Drag in the plot to select runs; select names at the right to plot those."
         elif self.view is self._sheet:
             edited = {(each.row - 1, each.column) for each in study.options("table").cells}
-            self.table.show_runs(
-                table, {name: study.labelled(name) for name in table.names}, edited, selected
-            )
+            self.table.show_runs(table, study.labels(table.names), edited, selected)
             self.table.tint(dict.fromkeys(roles.outputs, theme.BLUE))
             if len(selected) and not self.table.selectionModel().hasSelection():
                 self.table.reveal_row(int(selected[0]))

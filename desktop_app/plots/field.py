@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from surrolab.core import wording
 from surrolab.core.arrays import Array
-from surrolab.core.runs.raster import Raster
+from surrolab.core.runs.raster import Raster, span_of
 from surrolab.desktop_app import theme
 from surrolab.desktop_app.plots.plot import Plot
 
@@ -103,11 +103,3 @@ class FieldPlot(Plot):
         if self._raster:
             return self._raster.cell_at(point.x(), point.y())
         return int(np.abs(self._places[:, 0] - point.x()).argmin())
-
-
-def span_of(*values: Array) -> tuple[float, float]:
-    """From the least to the greatest, and never empty."""
-    every = np.concatenate(values, axis=None)
-    known = every[np.isfinite(every)]
-    low, high = (float(known.min()), float(known.max())) if len(known) else (0, 0)
-    return low, high + (low == high)

@@ -88,6 +88,7 @@ class Regression(FromRuns):
     """Standardised slopes (src), and partial rank correlations (prcc), for monotone outputs."""
 
     name: ClassVar[str] = "src"
+    signed: ClassVar[tuple[str, ...]] = ("src", "prcc")
     names: ClassVar[tuple[str, ...]] = (
         "r2",
         *(name + end for name in ("prcc", "src") for end in ("", "_low", "_high")),

@@ -22,6 +22,7 @@ class Morris(Index):
     """The mean size of an input's effect (mu_star), and its spread (sigma), over its range."""
 
     name: ClassVar[str] = "morris"
+    signed: ClassVar[tuple[str, ...]] = ("mu",)
 
     trajectories: int = option(
         200, "Trajectories", "Each moves every input once.", ge=2, le=100_000

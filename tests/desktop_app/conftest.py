@@ -46,7 +46,7 @@ class User:
         kind, workbench = {"runs": "table"}.get(name, name), self.window.workbench
         return (
             workbench.page_of(kind)
-            if kind in (*LISTED, "explore", "guide", "running")
+            if kind in (*LISTED, "explore", "guide", "running", "report")
             else getattr(workbench, name)
         )
 

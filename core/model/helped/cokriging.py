@@ -79,6 +79,13 @@ class CokrigingRecipe(Recipe):
     def chooses(self) -> bool:
         return True
 
+    def runs_of(self, x: Any, y: Any, *more: Any, **options: Any) -> Runs:
+        runs = super().runs_of(x, y, *more, **options)
+        lost = np.flatnonzero(~runs.is_known.any(axis=1))
+        notices = [each for each in runs.notices if "runs left out" not in each]
+        notices += [f"Not used, as they give no output: {wording.rows(lost)}."] * bool(len(lost))
+        return replace(runs, notices=tuple(notices), is_sparse=True)
+
     def fit(self, sample: Sample, handle: Handle) -> Any:
         return fit_output(AutoRecipe(seed=self.seed), sample, handle)
 

@@ -62,34 +62,34 @@ class Products:
         return cls(domain, basis, origins, domain.span, shares, centred)
 
     @cached_property
-    def _terms(self) -> Terms:
+    def terms(self) -> Terms:
         factors = {each.name: each.levels for each in self.domain.factors}
         return Terms(self.domain.names(self.domain.whole.numeric), factors, self.basis)
 
     @cached_property
-    def _share(self) -> dict[tuple[str, str], float]:
+    def share(self) -> dict[tuple[str, str], float]:
         levels = ((each.name, level) for each in self.domain.factors for level in each.levels)
         return dict(zip(levels, self.shares.tolist(), strict=True))
 
     def lines(self, x: Array, which: Integers) -> Array:
         numbers = (x[:, self.domain.numeric] - self.origins) / self.units
         levels = np.hstack([x[:, :0], *indicators(self.domain, x)]) - self.shares * self.is_centred
-        return self._terms.values(which, numbers, levels)
+        return self.terms.values(which, numbers, levels)
 
     def columns(self, x: Array, only: Sequence[str], without: Sequence[str]) -> Columns:
-        domain, offered, uses = self.domain, self._terms.offered, self._uses()
+        domain, offered, uses = self.domain, self.terms.offered, self._uses()
         place = {each.name: at for at, each in enumerate(domain.inputs)}
-        seen = {e.name: sum(self._share[e.name, v] > 0 for v in e.levels) for e in domain.factors}
+        seen = {e.name: sum(self.share[e.name, v] > 0 for v in e.levels) for e in domain.factors}
         is_binary = [len(np.unique(each[~np.isnan(each)])) == 2 for each in x.T]
         which, involves, weights, binary = [], [], [], set[int]()
-        for at in self._terms.chosen(only, without).tolist():
+        for at in self.terms.chosen(only, without).tolist():
             term, inputs = offered[at], np.zeros(len(place), dtype=bool)
             inputs[domain.numeric] = uses[len(term.levels)][term.own]
             if not term.levels and inputs.sum() == 1 and is_binary[alone := int(inputs.argmax())]:
                 if alone in binary:  # all functions of two values are the same
                     continue
                 binary.add(alone)
-            if term.name != CONSTANT and all(self._share[each] for each in term.levels):
+            if term.name != CONSTANT and all(self.share[each] for each in term.levels):
                 inputs[[place[name] for name, _ in term.levels]] = True
                 which.append(at)
                 involves.append(inputs)
@@ -110,7 +110,7 @@ class Products:
         count = len(self.domain.numeric)
         here, there = np.random.default_rng(0).uniform(0.05, 0.95, (2, 3, 1, count))
         points = np.where(np.eye(count + 1, count, -1), there, here).reshape(3 * (count + 1), count)
-        found = (self._terms.own_terms(depth, points) for depth in range(len(self._terms.bases)))
+        found = (self.terms.own_terms(depth, points) for depth in range(len(self.terms.bases)))
         moved = (each.reshape(3, count + 1, -1) for each in found)
         return [np.logical_or.reduce(~np.isclose(e[:, 1:], e[:, :1], 1e-9, 0)).T for e in moved]
 
@@ -119,7 +119,7 @@ class Products:
 
         A basis that has no such form keeps its terms, of inputs that are scaled from 0 to 1.
         """
-        terms, found = self._terms, defaultdict[str, float](float, {CONSTANT: constant})
+        terms, found = self.terms, defaultdict[str, float](float, {CONSTANT: constant})
         names = [terms.own_names(depth) for depth in range(len(terms.bases))]
         expanded = [
             basis.in_user_units(self.origins, self.units) if len(own) > 1 and basis else None
@@ -131,7 +131,7 @@ class Products:
             parts = {own: 1.0} if matrix is None else dict(enumerate(matrix[:, own].tolist()))
             for takes in product((True, False), repeat=len(levels)):
                 taken = [level for level, is_taken in zip(levels, takes, strict=True) if is_taken]
-                left = (-self._share[e] * self.is_centred for e in levels if e not in taken)
+                left = (-self.share[e] * self.is_centred for e in levels if e not in taken)
                 factor = slope * math.prod(left)
                 for part, value in parts.items():
                     if value * factor:

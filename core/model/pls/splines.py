@@ -34,7 +34,7 @@ class Block:
         return self.whiten.T @ (functions - self.means).T
 
 
-def _splines(values: Array, knots: Array) -> Array:
+def splines_of(values: Array, knots: Array) -> Array:
     """Cubic B-splines, which go on straight beyond the runs."""
     from scipy.interpolate import BSpline  # slow to import
 
@@ -58,7 +58,7 @@ class Splines:
         for values in scaled.T:
             knots = np.unique(np.nanquantile(values, np.arange(1, count + 1) / (count + 1)))
             knots = knots[(knots > 0) & (knots < 1)]
-            blocks.append(Block.of(_splines(values, knots), knots))
+            blocks.append(Block.of(splines_of(values, knots), knots))
         blocks += [Block.of(each, np.empty(0)) for each in indicators(domain, x)]
         return cls(domain, tuple(blocks), count, with_pairs)
 
@@ -79,7 +79,7 @@ class Splines:
         return np.array([sizes[[*effect]].prod() for effect in self._effects])
 
     @cached_property
-    def _parts(self) -> Integers:
+    def parts(self) -> Integers:
         """The two lines that each column is the product of."""
         spans = [np.arange(*self._starts[at : at + 2]) for at in range(len(self.blocks))]
         pairs = (
@@ -88,9 +88,9 @@ class Splines:
         return np.hstack([np.reshape(np.meshgrid(*pair), (2, -1)) for pair in pairs])
 
     def lines(self, x: Array, which: Integers) -> Array:
-        domain, (first, second) = self.domain, self._parts[:, which]
+        domain, (first, second) = self.domain, self.parts[:, which]
         scaled = (x[:, domain.numeric] - domain.low) / domain.span
-        functions = [*map(_splines, scaled.T, (each.knots for each in self.blocks))]
+        functions = [*map(splines_of, scaled.T, (each.knots for each in self.blocks))]
         functions += indicators(domain, x)
         lines = np.vstack([np.ones(len(x)), *map(Block.lines, self.blocks, functions)])
         return lines[first] * lines[second]

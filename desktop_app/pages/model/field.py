@@ -4,7 +4,8 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from surrolab.core.model.field.scores import HeldField
-from surrolab.desktop_app.plots.field import FieldPlot, span_of
+from surrolab.core.runs.raster import span_of
+from surrolab.desktop_app.plots.field import FieldPlot
 from surrolab.desktop_app.widgets.basics import combo, two_by_two
 
 _RANKS = {"a typical run": 0.5, "the worst run": 1.0, "the best run": 0.0}

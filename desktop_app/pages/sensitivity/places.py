@@ -3,10 +3,10 @@
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from surrolab.core.analysis.findings import by_place
+from surrolab.core.analysis.findings import by_place, scale_of
 from surrolab.core.runs.quantities import Quantity
 from surrolab.desktop_app import theme
-from surrolab.desktop_app.plots.field import FieldPlot, span_of
+from surrolab.desktop_app.plots.field import FieldPlot
 from surrolab.desktop_app.widgets.basics import combo, refill, two_by_two
 
 _HELP = "It is blank where the output does not vary, or the model predicts it poorly."
@@ -26,8 +26,7 @@ class Places(QWidget):
     def draw(self, table: pd.DataFrame, field: Quantity, outputs: tuple[str, ...]) -> None:
         index, found = by_place(table, field, outputs)
         title, ranked = f"{index.capitalize()} index", list(found)
-        low, high = span_of(*found.values())
-        scale = (0, 1) if low > -0.5 and high < 1.5 else (low, high)
+        scale = scale_of(found)
         shown = min(len(ranked), 4) if field.is_map else 1
         self._grid.setColumnStretch(1, 3 * (shown > 1))
         self._grid.setRowStretch(1, shown > 2)

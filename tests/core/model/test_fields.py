@@ -92,6 +92,40 @@ def test_indices_at_each_place_and_for_the_whole(step, method, index):
     assert own[f"{index}_low"] < whole < own[f"{index}_high"] < whole + 0.08
 
 
+def test_a_wave_does_not_cancel_a_signed_index():
+    y = np.outer(X[:, 0], np.sin(2 * np.pi * TIMES)) + 0.1 * X[:, [1]]
+    assert sl.sensitivity(sl.Field(way="shared").fit(X, y), method="src")["input"][0] == "x1"
+
+
+@pytest.mark.parametrize(
+    ("names", "told"),
+    [
+        ("c.1|c.9|c.10", "1 to 10"),
+        ("T-5|T0|T5", "-5 to 5"),
+        ("h-1|h-2|h-4", "1 to 4"),
+        ("t=0,5|t=1,0|t=1,5", "0.5 to 1.5"),
+        ("Q 10 (m3/s)|Q 20 (m3/s)|Q 40 (m3/s)", "10 to 40"),
+        ("2020-01-30|2020-02-01|2020-02-09", "1 to 3"),
+        ("a|b|c", "1 to 3"),
+    ],
+)
+def test_places_are_read_from_names(names, told):
+    y = pd.DataFrame(curves(X[:9])[:, ::19], columns=names.split("|"))
+    [description] = sl.Field(way="shared").fit(X[:9], y).descriptions_.values()
+    assert f"A curve of 3 points, from {told}." in description
+
+
+def test_a_test_table_is_paired_by_place():
+    y = pd.DataFrame(curves(X)[:, ::19], columns=["c@1", "c@2", "c@3"])
+    model = sl.Field(way="shared").fit(X, y)
+    assert model.score(X, y.add_suffix(".0").iloc[:, ::-1]) > 0.99
+    with pytest.raises(sl.InputError, match="Expected c@1, c@2 and c@3, not c@10"):
+        model.score(X, y.add_suffix("0"))
+    with pytest.raises(sl.InputError, match="c is a curve of 3 points, from 1 to 3. Name one"):
+        sl.optimise(model, "min c")
+    assert sl.Kriging().fit(X, y.assign(**{"c@4": np.nan})).predict(NEW)["c@4"].isna().all()
+
+
 def test_uncertainty_and_an_optimum():
     model = sl.Auto().fit(table(X)[list("abd")], table(X).iloc[:, 3:])
     found = sl.propagate(model, limits="c@1.0000 > 5.75").set_index(["output", "statistic"])[

@@ -1,5 +1,7 @@
 """Cokriging, and several fidelities."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -103,6 +105,8 @@ def test_a_column_of_fidelities_by_commands(surrolab):
     runs.to_csv("runs.csv", index=False)
     flags = ["runs.csv", "--outputs", "y", "--fidelity", "grid", "--folds", 2]
     assert "The 90 coarser runs helped" in surrolab("fit", *flags, "--save", "p.surrolab").out
+    assert json.loads(surrolab("fit", *flags, "--test", "runs.csv", "--json").out)[0]["runs"] == 18
+    assert "name it as the fidelity" in surrolab("fit", *flags[:3], "--model", "linear").err
     assert "Only the finest runs" in surrolab("fit", *flags, "--model", "kriging").err
     assert "No input surely" not in surrolab("sensitivity", "p.surrolab").out
     assert "P(the run fails)" not in surrolab("propagate", "p.surrolab", "--samples", 1024).out
@@ -119,6 +123,7 @@ def test_cokriging_cuts_the_error_to_a_third():
     model = sl.Cokriging().fit(*related())
     assert 1 - q2(ishigami(NEW), model.predict(NEW)["dear"]) < error_alone(MANY[:25]) / 3
     assert model.helped_ == {"cheap": False, "dear": True}
+    assert "P(the run fails)" not in set(sl.propagate(model, samples=1024)["statistic"])
 
 
 def test_cokriging_against_dense_algebra():

@@ -1,0 +1,1 @@
+"""A model as source code that runs without surrolab, and a project as a script."""
