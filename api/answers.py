@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from surrolab.core.analysis.exploring import Explorer, GoalOptions
+from surrolab.core.analysis.exploring import Explorer
+from surrolab.core.analysis.optimum import GoalOptions, optimum
 from surrolab.core.handle import Handle
 from surrolab.core.inputs.study_file import as_space
 from surrolab.core.model.estimator import Estimator, as_estimator
@@ -70,7 +71,7 @@ def optimise(
     `limits`, such as "flow < 2", are for the predicted outputs to keep to.
     """
     options = GoalOptions.parse({"goal": goal, "limits": limits})
-    found = _explorer(model, space).optimum(options, None, handle or Handle())
+    found = optimum(_explorer(model, space), options, None, handle or Handle())
     return shown(found).iloc[0]
 
 

@@ -23,15 +23,16 @@ from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.predictor import Recipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.options import whole_number
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.project.steps import (
     ComparisonStep,
-    FitStep,
     ParametersStep,
     SensitivityStep,
     SuspectsStep,
 )
 from surrolab.core.runs.fidelities import at_fidelities
-from surrolab.core.runs.runs import Runs, as_table
+from surrolab.core.runs.given import as_table
+from surrolab.core.runs.runs import Runs
 from surrolab.core.runs.table import Table
 from surrolab.notices import shown
 

@@ -16,7 +16,7 @@ from surrolab.core.handle import Handle
 from surrolab.core.inputs.study_file import as_space
 from surrolab.core.model.estimator import Estimator, as_estimator
 from surrolab.core.project.campaign import Campaign
-from surrolab.core.project.steps import FitStep
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.project.workshop import File, Workshop
 from surrolab.core.simulator import direct, elsewhere
 from surrolab.core.simulator.python import Function

@@ -11,8 +11,8 @@ from surrolab.core.errors import InputError, warn
 from surrolab.core.export import files
 from surrolab.core.handle import Handle
 from surrolab.core.model.estimator import Estimator, as_estimator
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.project.project import Project
-from surrolab.core.project.steps import FitStep
 from surrolab.core.report.dossier import Dossier
 from surrolab.core.report.sections import write_report
 from surrolab.core.runs import columns

@@ -16,15 +16,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox
 
 import surrolab as sl
 from surrolab.desktop_app.window import MainWindow
-from surrolab.desktop_app.worker import Worker
 
 from cases import Case, friedman, piston
 from timing import best_time, describe_machine, header, row
+from watch import Watch
 
 EMPTY_WINDOW = """
 import pyqtgraph as pg
@@ -59,38 +59,6 @@ def write_runs(path, case, outputs):
         table[f"y{number}"] = case.function(np.roll(x, number, axis=1))
     table.to_csv(path, index=False)
     return [f"y{number}" for number in range(outputs)]
-
-
-class Watch:
-    """Runs the event loop, and keeps the longest time for which it did not turn."""
-
-    def __init__(self):
-        self.restart()
-
-    def restart(self):
-        self.longest, self._last = 0.0, time.perf_counter()
-
-    def until(self, is_done):
-        loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-
-        def turn():
-            now = time.perf_counter()
-            self.longest, self._last = max(self.longest, now - self._last), now
-            if is_done():
-                loop.quit()
-
-        timer.timeout.connect(turn)
-        timer.start()
-        loop.exec()
-
-    def until_idle(self, window):
-        self.pause(0.05)
-        self.until(lambda: not any(each.is_busy for each in window.findChildren(Worker)))
-        self.pause(0.1)
-
-    def pause(self, seconds):
-        end = time.perf_counter() + seconds
-        self.until(lambda: time.perf_counter() > end)
 
 
 def imported(table, outputs, watch):

@@ -72,8 +72,8 @@ class Doorway:
 
     def open_example(self, example: Example = PLUME) -> None:
         def add_runs(project: "Project", inputs: int) -> None:
+            from surrolab.core.project.fit_step import FitStep
             from surrolab.core.project.harvest import add_model
-            from surrolab.core.project.steps import FitStep
             from surrolab.core.runs.reading import read
             from surrolab.core.runs.table import Table
 

@@ -18,7 +18,8 @@ from surrolab.core.handle import Handle
 from surrolab.core.inputs.space import Space
 from surrolab.core.project.graph import Status
 from surrolab.core.project.project import Project, Rows, Task
-from surrolab.core.project.steps import KINDS, StepOptions
+from surrolab.core.project.step_options import StepOptions
+from surrolab.core.project.steps import KINDS
 from surrolab.core.project.units import unit_of
 from surrolab.core.runs.quantities import Quantity
 from surrolab.core.runs.table import Table

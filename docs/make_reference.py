@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from surrolab.cli.flags import every_choice, flag, meaning, shared
-from surrolab.core.analysis.exploring import GoalOptions
+from surrolab.core.analysis.optimum import GoalOptions
 from surrolab.core.extension import KINDS
 from surrolab.core.project import steps
 from surrolab.core.runs.edits import Edits

@@ -98,6 +98,16 @@ def test_fields_and_fidelities(surrolab):
     assert names["related"].helped_["fine"]
 
 
+def test_sharing(surrolab):
+    for line in blocks("sharing.md", "sh")[0].splitlines():
+        surrolab(*shlex.split(line)[1:])
+    exec(blocks("sharing.md", "python")[0], {})
+    again = runpy.run_path("again.py")
+    assert runpy.run_path("model.py")["predict"](again["X"]) == pytest.approx(
+        again["y"]["peak_far"], abs=0.01
+    )
+
+
 def test_the_plugin(surrolab, add_plugin):
     add_plugin("cauchy.py", blocks("plugins.md", "python")[0])
     flags = "--outputs peak_near --study study.toml --kernel cauchy --tail 2"

@@ -6,7 +6,7 @@ from surrolab.cli import flags, tables, terminal
 from surrolab.cli.run import add_study
 from surrolab.core.adaptive.loop import LoopOptions, history
 from surrolab.core.options import Several, option
-from surrolab.core.project.steps import FitStep
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.project.workshop import Workshop
 from surrolab.core.runs.reading.options import ReadOptions
 from surrolab.core.runs.writer import check_table_target, write_table

@@ -7,7 +7,8 @@ from surrolab.cli.intake import Intake
 from surrolab.core.model.comparison.scores import Comparison
 from surrolab.core.model.comparison.trial import compare, labelled
 from surrolab.core.model.surrogate import Surrogate
-from surrolab.core.project.steps import ComparisonStep, FitStep
+from surrolab.core.project.fit_step import FitStep
+from surrolab.core.project.steps import ComparisonStep
 from surrolab.core.runs.edits import Edits
 from surrolab.core.runs.reading.options import ReadOptions
 

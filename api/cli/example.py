@@ -42,7 +42,8 @@ def _analyse_here(*, explain: bool) -> None:
     # Imported late, so that the window need not wait for the engine.
     from surrolab.cli import fit, sensitivity, terminal
     from surrolab.core.inputs.study_file import read_space
-    from surrolab.core.project.steps import FitStep, SensitivityStep, SuspectsStep, ValidationStep
+    from surrolab.core.project.fit_step import FitStep
+    from surrolab.core.project.steps import SensitivityStep, SuspectsStep, ValidationStep
     from surrolab.core.runs.reading import read_table
     from surrolab.core.runs.table import Table
 

@@ -14,13 +14,9 @@ from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.scores import score_table
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.project.project import Project
-from surrolab.core.project.steps import (
-    FitStep,
-    ParametersStep,
-    SuspectsStep,
-    ValidationStep,
-)
+from surrolab.core.project.steps import ParametersStep, SuspectsStep, ValidationStep
 from surrolab.core.runs.edits import Edits
 from surrolab.core.runs.quantities import brief
 from surrolab.core.runs.reading.options import ReadOptions

@@ -8,8 +8,8 @@ from surrolab.core.errors import InputError
 from surrolab.core.extension import registry
 from surrolab.core.inputs.study_file import read_space
 from surrolab.core.model.surrogate import Surrogate
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.project.project import Project, check_target
-from surrolab.core.project.steps import FitStep
 from surrolab.core.runs.edits import Edits
 from surrolab.core.runs.reading.options import ReadOptions
 

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from surrolab.cli import flags, models, terminal
-from surrolab.core.analysis.exploring import Explorer, GoalOptions
+from surrolab.core.analysis.exploring import Explorer
+from surrolab.core.analysis.optimum import GoalOptions, optimum
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -16,6 +17,6 @@ def run(arguments: Namespace) -> None:
     [goal] = flags.read_flags(arguments)
     surrogate, study, validation = models.load(arguments)
     with terminal.progress() as handle:
-        found = Explorer(surrogate, study).optimum(goal, validation, handle)
+        found = optimum(Explorer(surrogate, study), goal, validation, handle)
     terminal.notify(found.notices)
     (terminal.print_json if arguments.json else terminal.print_record)(found.frame)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from surrolab.cli import flags, models, terminal
-from surrolab.core.analysis.propagation import readable
+from surrolab.core.analysis.statistics import readable
 from surrolab.core.project.steps import PropagationStep
 
 

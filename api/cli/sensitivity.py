@@ -9,7 +9,8 @@ from surrolab.core.analysis.sensitivity import of_runs
 from surrolab.core.errors import InputError
 from surrolab.core.extension import registry
 from surrolab.core.inputs.study_file import read_space
-from surrolab.core.project.steps import FitStep, SensitivityStep
+from surrolab.core.project.fit_step import FitStep
+from surrolab.core.project.steps import SensitivityStep
 from surrolab.core.runs.reading.options import ReadOptions
 from surrolab.core.runs.table import Table
 

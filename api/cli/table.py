@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> None:
 
 def _print_findings(table: Table, outputs: str) -> None:
     from surrolab.core.inputs.findings import look_over  # the rest of this command needs no scipy
-    from surrolab.core.project.steps import FitStep
+    from surrolab.core.project.fit_step import FitStep
 
     roles = FitStep.parse({"outputs": outputs}).roles(table, None)
     found = look_over(table, roles.inputs, roles.outputs, roles.categorical, Handle())

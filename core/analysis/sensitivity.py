@@ -26,8 +26,9 @@ from surrolab.core.model.validation import Validation
 from surrolab.core.numerics import threads
 from surrolab.core.numerics.threads import slices
 from surrolab.core.runs import columns
+from surrolab.core.runs.given import read_outputs
 from surrolab.core.runs.quantities import with_single_ones
-from surrolab.core.runs.runs import Runs, read_outputs
+from surrolab.core.runs.runs import Runs
 from surrolab.core.runs.table import Table
 
 _COLUMNS = ("output", "input", "partner", "verdict", "trusted", "law", "source", "field")

@@ -2,7 +2,6 @@
 
 import keyword
 import os
-import pprint
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -69,7 +68,15 @@ class _Writer:
 
     def _study(self, name: str, step: Step, _: Any) -> Iterator[str]:
         study = as_mapping(self._project.result(step.id))
-        yield f"{name} = {pprint.pformat(study, width=90, sort_dicts=False)}"
+        yield f"{name} = {{"
+        for section, content in study.items():
+            if isinstance(content, dict):
+                yield f"    {section!r}: {{"
+                yield from (f"        {key!r}: {each!r}," for key, each in content.items())
+                yield "    },"
+            else:
+                yield f"    {section!r}: {content!r},"
+        yield "}"
 
     _inputs = _study
 

@@ -15,7 +15,7 @@ from surrolab.core.inputs.marginal import Marginal
 from surrolab.core.inputs.random_field import TERM, RandomField
 from surrolab.core.options import OptionError, Options, whole_number
 from surrolab.core.runs import columns, formula
-from surrolab.core.runs.runs import MOST_INPUTS
+from surrolab.core.runs.given import MOST_INPUTS
 
 
 class Correlation(NamedTuple):

@@ -25,8 +25,9 @@ from surrolab.core.model.regression import LinearRecipe
 from surrolab.core.model.scores import q2
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.options import whole_number
+from surrolab.core.runs.given import outputs_like
 from surrolab.core.runs.quantities import Quantity
-from surrolab.core.runs.runs import Runs, outputs_like
+from surrolab.core.runs.runs import Runs
 
 
 class Estimator:

@@ -22,9 +22,11 @@ from surrolab.core.model.predictor import Forecast, Recipe
 from surrolab.core.options import Chosen
 from surrolab.core.runs import columns
 from surrolab.core.runs.formula import completed
+from surrolab.core.runs.gaps import gaps
+from surrolab.core.runs.given import as_table, has_names
 from surrolab.core.runs.quantities import brief
 from surrolab.core.runs.reading.cells import with_levels_restored
-from surrolab.core.runs.runs import Runs, as_table, can_be_used, gaps, has_names
+from surrolab.core.runs.runs import Runs, can_be_used
 from surrolab.core.version import VERSION
 
 VERSIONS = f"surrolab {VERSION}, numpy {np.__version__}, scipy {scipy.__version__}"

@@ -22,8 +22,9 @@ from surrolab.core.model.scores import LEVEL, Grade, HeldOut, advice, grade
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.runs.columns import first_near
 from surrolab.core.runs.fidelities import at_the_finest
+from surrolab.core.runs.given import outputs_like
 from surrolab.core.runs.quantities import Quantity
-from surrolab.core.runs.runs import Runs, outputs_like
+from surrolab.core.runs.runs import Runs
 
 _TEST = "test table"
 

@@ -14,7 +14,7 @@ from surrolab.core.handle import Handle
 from surrolab.core.inputs.space import Space
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.project import harvest
-from surrolab.core.project.steps import FitStep
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.runs import columns
 from surrolab.core.runs.edits import Edits
 from surrolab.core.runs.table import Table

@@ -10,7 +10,8 @@ from surrolab.core.digests import digest
 from surrolab.core.errors import InputError
 from surrolab.core.extension import registry
 from surrolab.core.options import tolerating_missing
-from surrolab.core.project.steps import KINDS, Imported
+from surrolab.core.project.step_options import Imported
+from surrolab.core.project.steps import KINDS
 from surrolab.core.project.store import Step
 
 Status = Literal["empty", "stale", "fresh"]

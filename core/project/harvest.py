@@ -7,8 +7,9 @@ from numbers import Real
 import pandas as pd
 
 from surrolab.core.inputs.space import Space
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.project.project import Project
-from surrolab.core.project.steps import FitStep, SensitivityStep, TableStep, ValidationStep
+from surrolab.core.project.steps import SensitivityStep, TableStep, ValidationStep
 from surrolab.core.runs import columns
 from surrolab.core.runs.fidelities import names_fidelities
 from surrolab.core.runs.table import Table, Units

@@ -14,7 +14,8 @@ from surrolab.core.options import tolerating_missing
 from surrolab.core.project import codec
 from surrolab.core.project.graph import Graph
 from surrolab.core.project.ledger import ProjectLedger
-from surrolab.core.project.steps import KINDS, Imported, StepOptions, StudyStep, TableStep
+from surrolab.core.project.step_options import Imported, StepOptions
+from surrolab.core.project.steps import KINDS, StudyStep, TableStep
 from surrolab.core.project.store import SUFFIX, Step, Store
 from surrolab.core.runs.table import Table
 

@@ -13,8 +13,10 @@ from surrolab.core.inputs.given import runs_to_make
 from surrolab.core.inputs.study_file import read_space
 from surrolab.core.project import harvest
 from surrolab.core.project.campaign import Campaign
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.project.project import Project, check_target
-from surrolab.core.project.steps import FitStep, InputsStep, SimulatorStep, StepOptions
+from surrolab.core.project.step_options import StepOptions
+from surrolab.core.project.steps import InputsStep, SimulatorStep
 from surrolab.core.project.store import SUFFIX
 from surrolab.core.runs.table import Table
 from surrolab.core.simulator import consent

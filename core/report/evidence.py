@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from surrolab.core.analysis import extremes, findings, term_findings
-from surrolab.core.analysis.propagation import readable as readable_answers
+from surrolab.core.analysis.statistics import readable as readable_answers
 from surrolab.core.design import terms
 from surrolab.core.model.field.scores import HeldField
 from surrolab.core.model.scores import HeldOut, score_table
@@ -86,6 +86,14 @@ def index_finding(dossier: Dossier, output: str) -> str:
     return findings.finding(findings.rows_of(rows))
 
 
+def overall_finding(dossier: Dossier) -> str:
+    if (table := findings.of_quantities(dossier.result("sensitivity").frame)).empty:
+        return "No output varies."
+    if term_findings.is_of_terms(table):
+        return term_findings.overall_finding(table)
+    return findings.overall_finding(findings.rows_of(table))
+
+
 def indices(dossier: Dossier) -> Iterator[Block]:
     if not (found := dossier.result("sensitivity")) or found.frame.empty:
         return
@@ -98,6 +106,8 @@ def indices(dossier: Dossier) -> Iterator[Block]:
     yield from _notices(found.notices)
     for output in table["output"].unique()[:_MOST_DRAWN]:
         rows = table[table["output"] == output]
+        if not (by_terms or rows["trusted"].all()):  # a notice has said so
+            continue
         yield Text(output, "h3")
         yield Text(index_finding(dossier, output))
         if by_terms:

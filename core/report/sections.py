@@ -20,6 +20,7 @@ from surrolab.core.report.dossier import Dossier
 from surrolab.core.runs.quantities import brief, quantities_of
 from surrolab.core.runs.writer import write_whole
 
+_FEW = 3  # outputs, which need no summary
 _LONGEST = 400  # letters of a setting
 
 
@@ -68,6 +69,9 @@ def _findings(dossier: Dossier) -> Iterator[Block]:
         f"{wording.listing(held)} from {inputs}."
     )
     spread = dossier.result("propagation")
+    if len(held) > _FEW:
+        yield Text(" ".join(dossier.result("validation").summary()))
+        yield Text(evidence.overall_finding(dossier))
     for name, each in held.items():
         yield Text(dossier.labelled(name), "h3")
         yield Text(f"{each.verdict} {evidence.index_finding(dossier, name)}")

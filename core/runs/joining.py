@@ -6,8 +6,8 @@ import pandas as pd
 from surrolab.core import wording
 from surrolab.core.errors import InputError
 from surrolab.core.runs.columns import key, label, match
+from surrolab.core.runs.given import numbered
 from surrolab.core.runs.roles import counts_the_runs, labels_the_runs
-from surrolab.core.runs.runs import numbered
 from surrolab.core.runs.table import Units
 
 

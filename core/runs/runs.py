@@ -1,30 +1,24 @@
 """Runs as numbers: a matrix of inputs and a matrix of outputs, in the user's units."""
 
-import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from surrolab.core import wording
 from surrolab.core.arrays import Array, Integers, Mask
 from surrolab.core.errors import InputError
-from surrolab.core.runs import columns
 from surrolab.core.runs.columns import Input
+from surrolab.core.runs.gaps import left_out, whole_curves
+from surrolab.core.runs.given import as_table, has_names, learn_inputs, read_outputs, read_variances
 from surrolab.core.runs.quantities import (
     Quantity,
     fields_among,
-    place_of,
     probes,
-    respelt,
-    stack_names,
     with_single_ones,
 )
-
-MOST_INPUTS = 500
 
 
 @dataclass(frozen=True)
@@ -90,7 +84,7 @@ class Runs:
         A run that lacks some of its inputs is left out, unless they are to be kept `with_gaps`.
         `as_fields`: whether outputs make up curves even if their names have no @.
         """
-        inputs, matrix = _learn_inputs(as_table(x), categorical)
+        inputs, matrix = learn_inputs(as_table(x), categorical)
         outputs, values = read_outputs(y)
         fields = fields_among(outputs, by_any_number=as_fields)
         if coordinates is not None:
@@ -122,7 +116,7 @@ class Runs:
         is_known, told = can_be_used(x, with_gaps=with_gaps), (x, y)
         usable = np.isfinite(y) & is_known[:, None]
         for each in fields:
-            usable[:, each.columns] &= _whole_curves(each, outputs, usable)[:, None]
+            usable[:, each.columns] &= whole_curves(each, outputs, usable)[:, None]
         if with_gaps:
             told = np.where(is_known[:, None], 0, x), y
             if is_known.any() and (is_empty := np.isnan(x[is_known]).all(axis=0)).any():
@@ -130,13 +124,13 @@ class Runs:
                     f"Column '{inputs[is_empty.argmax()].name}' is empty. Leave it out."
                 )
         if variances is not None:
-            variances = _read_variances(variances, outputs, usable)
+            variances = read_variances(variances, outputs, usable)
         notices = []
         if included is not None and len(excluded := np.flatnonzero(~included)):
             notices = [f"{wording.count(len(excluded), 'run')} excluded: {wording.rows(excluded)}."]
             told = np.where(included[:, None], told[0], 0), np.where(included[:, None], y, 0)
         notices += wording.by_output(
-            _left_out(inputs, outputs, fields, *told, np.logical_or.reduce(usable))
+            left_out(inputs, outputs, fields, *told, np.logical_or.reduce(usable))
         )
         y = np.where(usable, y, np.nan)
         return cls(inputs, outputs, x, y, variances, tuple(notices), fields=fields)
@@ -248,184 +242,3 @@ def can_be_used(x: Array, *, with_gaps: bool) -> Mask:
     if with_gaps:
         return np.logical_or.reduce(np.isfinite(x), axis=1) & ~np.isinf(x).any(axis=1)
     return np.logical_and.reduce(np.isfinite(x), axis=1)
-
-
-def has_names(data: Any) -> bool:
-    return isinstance(data, pd.DataFrame | pd.Series | Mapping)
-
-
-def as_table(data: Any) -> pd.DataFrame | Array:
-    """A matrix of floats if the data are plain numbers, and else a table with text for names."""
-    if hasattr(data, "toarray"):
-        raise InputError("Convert the sparse matrix with .toarray() first.")
-    if isinstance(data, pd.Series):
-        data = data.to_frame("x1" if data.name is None else data.name)
-    if isinstance(data, Mapping):
-        try:
-            data = pd.DataFrame([data] if all(map(np.isscalar, data.values())) else data)
-        except ValueError as error:
-            raise InputError(f"These columns do not make a table: {error}.") from None
-    if isinstance(data, pd.DataFrame):
-        table = data.set_axis(data.columns.map(str), axis="columns")
-        if len(repeated := table.columns[table.columns.duplicated()]):
-            raise InputError(f"Two columns are named '{repeated[0]}'. Rename one.")
-        return table
-    array = _as_array(data)
-    if array.ndim != 2:
-        raise InputError(
-            f"Give a row for each run and a column for each input, not shape {array.shape}. "
-            "Reshape your data: x.reshape(-1, 1) for one input, x.reshape(1, -1) for one run."
-        )
-    if array.dtype.kind in "biuf":
-        return array.astype(float)
-    cells = np.asarray(data, dtype=object) if array.dtype.kind == "U" else array
-    return pd.DataFrame(cells, columns=numbered("x", array.shape[1])).infer_objects()
-
-
-def _as_array(data: Any) -> np.ndarray:
-    try:
-        is_masked = isinstance(data, np.ma.MaskedArray)
-        array = np.asarray(data.astype(float).filled(np.nan) if is_masked else data)
-    except ValueError:
-        sizes = [np.size(each) for each in data]
-        odd = next((at for at, size in enumerate(sizes) if size != sizes[0]), 0)
-        which = f": row {odd + 1} has {sizes[odd]:,} values, and row 1 {sizes[0]:,}" * bool(odd)
-        raise InputError(f"The rows do not all have the same length{which}.") from None
-    if array.dtype.kind == "c":
-        raise InputError("Complex data not supported: give the two parts as two columns.")
-    return array
-
-
-def numbered(prefix: str, count: int) -> list[str]:
-    return [f"{prefix}{number}" for number in range(1, count + 1)]
-
-
-def _learn_inputs(
-    table: pd.DataFrame | Array, categorical: Collection[str]
-) -> tuple[tuple[Input, ...], Array]:
-    count = table.shape[1]
-    if not count:
-        shape = f"0 feature(s) (shape={table.shape}) while a minimum of 1 is required"
-        raise InputError(f"There is no input: {shape}.")  # in scikit-learn's words
-    if count > MOST_INPUTS:
-        raise InputError(f"There are {count:,} inputs, and a model takes at most {MOST_INPUTS}.")
-    if isinstance(table, np.ndarray):
-        return tuple(map(Input, numbered("x", count))), table
-    learned = [
-        columns.as_input(table[name], name, categorical=name in categorical)
-        for name in table.columns
-    ]
-    return tuple(each for each, _ in learned), np.column_stack([values for _, values in learned])
-
-
-def read_outputs(y: Any) -> tuple[tuple[str, ...], Array]:
-    if y is None:
-        raise InputError("A model requires y to be passed, but the target y is None.")
-    if isinstance(y, pd.Series):
-        y = y.to_frame("y" if y.name is None else y.name)
-    if isinstance(y, pd.DataFrame | Mapping):
-        table = as_table(y)
-        names = list(map(str, table))
-    else:
-        array = _as_array(y)
-        is_flat = array.ndim not in (1, 3)
-        table = as_table(
-            array if is_flat else array.reshape(len(array), math.prod(array.shape[1:]))
-        )
-        names = ["y"] if table.shape[1] == 1 else numbered("y", table.shape[1])
-        names = stack_names("y", array.shape[1:]) if array.ndim == 3 else names
-    if not names:
-        raise InputError("There is no output.")
-    if isinstance(table, pd.DataFrame) and set(table.dtypes) == {np.dtype(float)}:
-        table = table.to_numpy()
-    elif isinstance(table, pd.DataFrame):
-        cells = [columns.numbers(table.iloc[:, at], name) for at, name in enumerate(names)]
-        table = np.column_stack(cells)
-    return tuple(names), table
-
-
-def outputs_like(y: Any, outputs: Sequence[str], rows: int | None = None) -> Array:
-    """A column for each of these outputs: by name if `y` has any of them, else by position."""
-    if isinstance(y, pd.DataFrame | Mapping):
-        table = pd.DataFrame(as_table(y))
-        table = table.set_axis(respelt(list(table.columns), outputs), axis="columns")
-        if any(columns.pair(outputs, list(table.columns))):
-            y = table[columns.find(outputs, list(table.columns))]
-    names, values = read_outputs(y)
-    if (
-        "@" in names[0]
-        and "@" in outputs[0]
-        and list(map(place_of, names)) != list(map(place_of, outputs))
-    ):
-        raise InputError(
-            f"Expected {wording.listing(outputs, 4)}, not {wording.listing(names, 4)}."
-        )
-    if values.shape[1] != len(outputs) or rows not in (None, len(values)):
-        raise InputError(
-            f"Expected a value of {wording.listing(outputs)} for each run; got {values.shape}."
-        )
-    return values
-
-
-def _read_variances(given: Any, outputs: Sequence[str], usable: Mask) -> Array:
-    given = np.full(usable.shape, given) if np.isscalar(given) else given
-    try:
-        variances = outputs_like(given, outputs, len(usable))
-    except InputError as error:
-        raise InputError(f"In the noise variances: {error}") from None
-    for row, output in np.argwhere(usable & ~(np.isfinite(variances) & (variances >= 0)))[:1]:
-        raise InputError(
-            f"The noise variance of '{outputs[output]}' in row {row + 1} is "
-            f"{variances[row, output]}. It must be a number, 0 or more."
-        )
-    return variances
-
-
-def gaps(names: Sequence[str], values: Array) -> list[str]:
-    """Where cells are missing or infinite, column by column."""
-    faulty = ~np.isfinite(values)
-    if not faulty.any():
-        return []
-    return [
-        f"'{names[column]}' in {wording.rows(np.flatnonzero(faulty[:, column]))}"
-        for column in np.flatnonzero(faulty.any(axis=0)).tolist()
-    ]
-
-
-def _whole_curves(field: Quantity, outputs: Sequence[str], usable: Mask) -> Mask:
-    """For each run. A column that is empty in all of them is no gap."""
-    cells = usable[:, field.columns]
-    is_whole, is_made = (cells == cells.any(axis=0)).all(axis=1), cells.any(axis=1)
-    if 2 * is_whole.sum() < is_made.sum():
-        row = int(np.argmax(is_made & ~is_whole))
-        lacking = field.columns[cells.any(axis=0) & ~cells[row]]
-        raise InputError(
-            f"The runs do not give {field.name} at the same places: row {row + 1} lacks "
-            f"{wording.listing((outputs[at] for at in lacking), 3)}, and only {is_whole.sum():,} "
-            f"of {is_made.sum():,} runs lack none. Interpolate them onto common places, or leave "
-            "out the columns with gaps."
-        )
-    return is_whole
-
-
-def _left_out(
-    inputs: Sequence[Input],
-    outputs: Sequence[str],
-    fields: Sequence[Quantity],
-    x: Array,
-    y: Array,
-    is_filled: Mask,
-) -> Iterator[tuple[str, str]]:
-    input_gaps = gaps([each.name for each in inputs], x)
-    complete = np.isfinite(x).all(axis=1)
-    for each in with_single_ones(outputs, fields):
-        own = each.columns[is_filled[each.columns] | ~is_filled[each.columns].any()]
-        if empty := [outputs[at] for at in np.setdiff1d(each.columns, own)]:
-            yield each.name, f"empty in every run, and not predicted: {wording.listing(empty, 3)}."
-        is_sound = np.isfinite(y[:, own])
-        if count := np.count_nonzero(~(complete & is_sound.all(axis=1))):
-            is_lost = ~is_sound.any(axis=1, keepdims=True)
-            where = input_gaps + gaps([each.name], np.where(is_lost, np.nan, 0))
-            where += gaps([outputs[at] for at in own], np.where(is_lost, 0, y[:, own]))
-            told = f"Missing or infinite: {wording.listing(where)}."
-            yield each.name, f"{count:,} of {len(y):,} runs left out. {told}"

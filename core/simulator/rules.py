@@ -305,7 +305,8 @@ class Grid(FileRule):
                 if rows or re.search(r"[^\W\d]{2}", line):  # before it, only rules and blanks
                     break
                 continue
-            if rows and not words.NUMBERS["point"].match(found[0]) and len(found) != len(rows[0]):
+            is_worded = re.match(r"\s*(?!nan|inf)[^\W\d]", line, re.IGNORECASE)
+            if is_worded and (not self.skip or (rows and len(found) != len(rows[0]))):
                 break  # the next text, which may hold a number too
             with source.blamed(start, below):
                 if re.search(r"\d,\d", line) and re.search(r";|\d\s+[-\d]", line):

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from surrolab.core import wording
 from surrolab.core.analysis.doubt import Trust
-from surrolab.core.analysis.exploring import Curve, Explorer, GoalOptions
+from surrolab.core.analysis.exploring import Curve, Explorer
+from surrolab.core.analysis.optimum import GoalOptions, best
 from surrolab.core.arrays import Array
 from surrolab.core.handle import Handle
 from surrolab.core.model.predictor import Forecast
@@ -123,7 +124,7 @@ class ExplorePage(StudyPage):
         if (explorer := self.explorer) and self.panel.commit():
             goal = self._goal
             self.study.requested.emit()
-            self._finder.start("", lambda handle: explorer.best(goal, handle), arrive)
+            self._finder.start("", lambda handle: best(explorer, goal, handle), arrive)
 
     def _prepare(self, model: Any, space: Any) -> None:
         """Off the window's thread, since a large model must first be factorised."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from surrolab.core import wording
 from surrolab.core.errors import InputError
-from surrolab.core.project.steps import FitStep, Roles
+from surrolab.core.project.fit_step import FitStep, Roles
 from surrolab.core.runs.joining import join
 from surrolab.core.runs.reading import read
 from surrolab.core.runs.reading.options import Reading, ReadOptions

@@ -26,7 +26,7 @@ from surrolab.core.inputs.study_file import write_study
 from surrolab.core.project.project import Project
 from surrolab.core.project.steps import InputsStep, SimulatorStep
 from surrolab.core.runs import columns
-from surrolab.core.runs.runs import MOST_INPUTS
+from surrolab.core.runs.given import MOST_INPUTS
 from surrolab.core.runs.table import Table
 from surrolab.core.simulator.study_file import sections
 from surrolab.desktop_app import theme

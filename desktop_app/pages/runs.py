@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from surrolab.core import wording
 from surrolab.core.inputs.findings import Finding, look_over
+from surrolab.core.project.fit_step import Roles
 from surrolab.core.project.project import Project
-from surrolab.core.project.steps import Roles
 from surrolab.core.runs.edits import CellEdit, typed_value
 from surrolab.core.runs.roles import misplaced
 from surrolab.core.runs.table import Table

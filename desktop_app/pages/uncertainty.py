@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from surrolab.core.analysis.propagation import Propagation, readable
+from surrolab.core.analysis.propagation import Propagation
+from surrolab.core.analysis.statistics import readable
 from surrolab.core.runs.quantities import Quantity
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.plots.field import FieldPlot

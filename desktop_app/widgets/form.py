@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from surrolab.core.options import Choice, Declared, OptionError, Options
-from surrolab.core.project.steps import StepOptions
+from surrolab.core.project.step_options import StepOptions
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets.basics import combo, label, tip
 

@@ -27,7 +27,7 @@ _DPI = 96
 _WIDTH, _HEIGHT, _MARGIN = 794, 1122, 48  # A4
 _ROOM = _HEIGHT - 2 * _MARGIN
 _GAP = 14
-_AFTER_A_HEADING = 130  # what must fit under one
+_AFTER_A_HEADING = 170  # what must fit under one
 
 Piece = QTextDocument | Sequence[Figure]
 

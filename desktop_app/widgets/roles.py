@@ -6,7 +6,7 @@ from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from surrolab.core.project.steps import Roles
+from surrolab.core.project.fit_step import Roles
 from surrolab.core.runs.columns import is_categorical
 from surrolab.core.runs.quantities import brief, quantities_of
 from surrolab.core.runs.table import Table

@@ -11,10 +11,10 @@ import pandas as pd
 
 from surrolab.core import limits
 from surrolab.core.errors import InputError, warn
+from surrolab.core.runs.given import numbered
 from surrolab.core.runs.quantities import stack_names
 from surrolab.core.runs.reading.delimited import read_long_file, read_text
 from surrolab.core.runs.reading.options import Reading, ReadOptions
-from surrolab.core.runs.runs import numbered
 from surrolab.core.runs.table import framed
 from surrolab.core.runs.text import decode, opened
 

@@ -15,9 +15,10 @@ from surrolab.core.design.planning import METHODS
 from surrolab.core.design.results import Progress, progress_in, with_results
 from surrolab.core.errors import InputError
 from surrolab.core.inputs.given import suggested_by
+from surrolab.core.project.fit_step import FitStep, Roles
 from surrolab.core.project.harvest import add_model
 from surrolab.core.project.project import Project
-from surrolab.core.project.steps import FitStep, InputsStep, Roles
+from surrolab.core.project.steps import InputsStep
 from surrolab.core.runs.table import Table
 from surrolab.core.runs.writer import write_table
 from surrolab.desktop_app.pages.design.terms import TermList

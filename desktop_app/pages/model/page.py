@@ -18,7 +18,7 @@ from surrolab.core.model.pls.latent import Latent
 from surrolab.core.model.pls.recipe import PLSRecipe
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation, by_leaving_one_out
-from surrolab.core.project.steps import FitStep
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.runs.quantities import brief
 from surrolab.desktop_app.pages.model.choices import Choices
 from surrolab.desktop_app.pages.model.extremes import Extremes

@@ -121,7 +121,7 @@ def test_a_test_table_is_paired_by_place():
     assert model.score(X, y.add_suffix(".0").iloc[:, ::-1]) > 0.99
     with pytest.raises(sl.InputError, match="Expected c@1, c@2 and c@3, not c@10"):
         model.score(X, y.add_suffix("0"))
-    with pytest.raises(sl.InputError, match="c is a curve of 3 points, from 1 to 3. Name one"):
+    with pytest.raises(sl.InputError, match="c is a curve of 3 points, from 1 to 3"):
         sl.optimise(model, "min c")
     assert sl.Kriging().fit(X, y.assign(**{"c@4": np.nan})).predict(NEW)["c@4"].isna().all()
 

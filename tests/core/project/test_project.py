@@ -10,8 +10,9 @@ import pytest
 from sklearn.base import clone
 
 import surrolab as sl
+from surrolab.core.project.fit_step import FitStep
 from surrolab.core.project.project import Project
-from surrolab.core.project.steps import KINDS, FitStep, ValidationStep
+from surrolab.core.project.steps import KINDS, ValidationStep
 from surrolab.core.runs.table import Table
 from surrolab.core.simulator.batch import Batch
 from surrolab.core.simulator.kit import Kit
