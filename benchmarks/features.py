@@ -66,10 +66,9 @@ def in_python(feature, runs):
 
 def in_the_window(feature, runs):
     from PySide6.QtWidgets import QApplication, QFileDialog
+    from watch import Watch
 
     from surrolab.desktop_app.window import MainWindow
-
-    from watch import Watch
 
     _application, window, kind = QApplication([]), MainWindow(), FEATURES[feature][1]
     window.show()

@@ -18,13 +18,13 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox
+from watch import Watch
 
 import surrolab as sl
 from surrolab.desktop_app.window import MainWindow
 
 from cases import Case, friedman, piston
 from timing import best_time, describe_machine, header, row
-from watch import Watch
 
 EMPTY_WINDOW = """
 import pyqtgraph as pg

@@ -27,6 +27,7 @@ from surrolab.desktop_app import theme
 from surrolab.desktop_app.doorway import Doorway
 from surrolab.desktop_app.pages.start import StartPage
 from surrolab.desktop_app.shelf import Shelf
+from surrolab.desktop_app.stages import STAGES
 from surrolab.desktop_app.widgets import files
 from surrolab.desktop_app.widgets.basics import Banner, agrees, column, finish_typing, holding
 from surrolab.desktop_app.widgets.status import StatusBar
@@ -39,23 +40,6 @@ if TYPE_CHECKING:
     from surrolab.desktop_app.workbench import Workbench
 
 Key = QKeySequence.StandardKey
-
-_STAGES = {  # as on the workbench, whose pages are too slow to import for a menu
-    "Inputs": "inputs",
-    "Simulator": "simulator",
-    "Design": "design",
-    "Running": "running",
-    "Runs": "table",
-    "Model": "model",
-    "Compare": "comparison",
-    "Sensitivity": "sensitivity",
-    "Uncertainty": "propagation",
-    "Explore": "explore",
-    "Next runs": "suggestion",
-    "Predict": "prediction",
-    "Report": "report",
-    "Five steps": "guide",
-}
 
 
 class MainWindow(QMainWindow):
@@ -135,7 +119,7 @@ class MainWindow(QMainWindow):
         )
         add(study, "&Stop", "Esc", self.worker.stop)
 
-        for number, (name, kind) in enumerate(_STAGES.items(), start=1):
+        for number, (kind, name) in enumerate(STAGES.items(), start=1):
             go = partial(self._go_to, kind)
             keys = f"{'Ctrl' if number <= 10 else 'Alt'}+{number % 10}"
             self._needing_a_study.append(add(view, name, keys, go))

@@ -21,6 +21,7 @@ from surrolab.desktop_app.pages.sensitivity.page import SensitivityPage
 from surrolab.desktop_app.pages.simulator.page import SimulatorPage
 from surrolab.desktop_app.pages.suggestion import SuggestionPage
 from surrolab.desktop_app.pages.uncertainty import UncertaintyPage
+from surrolab.desktop_app.stages import STAGES
 from surrolab.desktop_app.study import MAIN_JOB, Study
 from surrolab.desktop_app.widgets.basics import (
     button,
@@ -37,7 +38,7 @@ from surrolab.desktop_app.worker import Worker
 
 Page = TypeVar("Page", bound=StudyPage)
 
-_BY_KIND: dict[str, Any] = {
+PAGE_OF: dict[str, Any] = {
     "inputs": InputsPage,
     "simulator": SimulatorPage,
     "design": DesignPage,
@@ -53,7 +54,7 @@ _BY_KIND: dict[str, Any] = {
     "report": ReportPage,
     "guide": GuidePage,
 }
-_KINDS, _PAGES = list(_BY_KIND), list(_BY_KIND.values())
+_KINDS, _PAGES = list(STAGES), [PAGE_OF[kind] for kind in STAGES]
 _NEXT: dict[type, type] = {  # comparing is a detour
     InputsPage: DesignPage,
     SimulatorPage: DesignPage,
@@ -82,8 +83,8 @@ class Workbench(QWidget):
         self.stages, self._stack = named(QListWidget(), "Stages of the study"), QStackedWidget()
         self._built: dict[type, Any] = {}
         self._all_digits = False
-        for kind in _PAGES:
-            item = QListWidgetItem(kind.stage, self.stages)
+        for name in STAGES.values():
+            item = QListWidgetItem(name, self.stages)
             item.setSizeHint(QSize(1, self.fontMetrics().height() + 10))
         self.stages.currentRowChanged.connect(
             lambda at: self._stack.setCurrentWidget(self._page(_PAGES[at]))
@@ -197,10 +198,10 @@ class Workbench(QWidget):
         has_runs = self.study.has_runs
         if not has_runs and _PAGES[max(self.stages.currentRow(), 0)].needs_runs:
             self.go_to("design")
-        for number, page in enumerate(_PAGES):
+        for number, (name, page) in enumerate(zip(STAGES.values(), _PAGES, strict=True)):
             is_open = has_runs or not page.needs_runs
             mark, meaning = _MARKS[page.state_in(self.study) if is_open else "waiting"]
             item = self.stages.item(number)
             item.setFlags(_OPEN if is_open else Qt.ItemFlag.NoItemFlags)
-            item.setText(f"{page.stage}  {mark}")
-            item.setToolTip(f"{page.stage}: {meaning}")
+            item.setText(f"{name}  {mark}")
+            item.setToolTip(f"{name}: {meaning}")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -13,12 +14,13 @@ import numpy as np
 from surrolab.core.errors import InputError
 from surrolab.core.runs.reading import read
 from surrolab.core.simulator import words
-from surrolab.core.simulator.rules import After, Column, FileRule, Json, Regex, Source
+from surrolab.core.simulator.rules import After, Column, FileRule, Grid, Json, Regex, Source
 from surrolab.core.simulator.templates import PLACEHOLDER
 
 _MARKER = 918273645546372  # stands in for the number, to see where a parser puts it
 _FARTHEST = 200  # lines above a number, among which a text is looked for
 _MOST_WORDS = 4  # of such a text
+_NARROWEST = 3  # rows or columns of a block that is offered as a map
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,8 @@ def rules_for(spot: Spot, source: Source, file: str) -> dict[str, FileRule]:
     in_table = _in_table(marked, file) if is_sheet or not is_labelled else {}
     if in_table and not _that_find(spot, source, iter(in_table.items())):
         in_table = {}
-    return _that_find(spot, source, _in_json(marked, file)) or in_table or in_text
+    single = _that_find(spot, source, _in_json(marked, file)) or in_table or in_text
+    return single | _in_grid(spot, source, file)
 
 
 def _that_find(
@@ -150,6 +153,38 @@ def _in_table(marked: str, file: str) -> dict[str, FileRule]:
         found |= {f"the {each} of {name}": {"take": each} for each in ("max", "min", "mean")}
         found[f"all of {name}"] = along
     return {text: Column(file=file, column=name, **each) for text, each in found.items()}
+
+
+def _in_grid(spot: Spot, source: Source, file: str) -> dict[str, FileRule]:
+    """The block of numbers around it, under the nearest text."""
+    own, above = spot.before[0] + spot.text[spot.start :].split("\n", 1)[0], spot.before[1:]
+    width = _numbers_alone(own)
+    rows = [own, *takewhile(lambda line: _numbers_alone(line) == width, above)]
+    headings = list(takewhile(lambda line: not any(_texts_on(line)), above[len(rows) - 1 :]))
+    if width < _NARROWEST or sum(bool(_numbers_alone(each)) for each in headings) > 1:
+        return {}  # more than a line of column numbers: rows that are folded, or another block
+    rule, up = Grid(file=file, below=len(headings)), len(rows) + len(headings)
+    if up < len(spot.before):
+        if not headings and len(list(words.words(spot.before[up]))) == width:
+            return {}  # a table, with its columns' names
+        start, end = next(_texts_on(spot.before[up]))
+        text = " ".join(spot.before[up][start:end].split())
+        ends = [each.end() for each in words.phrase(text, strict=True).finditer(source.text)]
+        occurrence = _occurrence(ends, _start_of_line(spot, up) + end)
+        rule = rule.model_copy(update={"grid": text, "occurrence": occurrence})
+    with suppress(InputError):
+        values = rule.block(source)
+        if np.array_equal(values[:, 0], np.arange(len(values)) + 1):
+            rule, values = rule.model_copy(update={"skip": 1}), values[:, 1:]
+        if len(values) >= max(len(rows), _NARROWEST) and spot.value in values[len(rows) - 1]:
+            return {f"the whole block, as a map of {len(values.T)} × {len(values)} cells": rule}
+    return {}
+
+
+def _numbers_alone(line: str) -> int:
+    """How many it holds, if it holds nothing else."""
+    found = list(words.words(line))
+    return len(found) * all(each["number"] for each in found)
 
 
 def _in_text(spot: Spot, source: Source, file: str) -> Iterator[tuple[str, FileRule]]:

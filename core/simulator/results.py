@@ -109,7 +109,7 @@ def tabulate(
         names = wording.listing(outputs.columns[outputs[is_sound].isna().any()])
         remarks.append(f"The function did not always return {names} ({wording.rows(lacking)}).")
     if key := reader.verdict_key:
-        is_unread = [bool(run and key not in run.readings) for run in runs]
+        is_unread = np.array([run and key not in run.readings for run in runs], dtype=bool)
         if len(unread := np.flatnonzero(is_sound & is_unread)):
             remarks.append(
                 _about_lost_folders("fail_if and fail_unless cannot be checked in", unread)

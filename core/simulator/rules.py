@@ -278,7 +278,7 @@ class Grid(FileRule):
         return self
 
     def find(self, source: Source) -> dict[str, float]:
-        values = self._block(source)
+        values = self.block(source)
         counts = values.shape[::-1]
         own, wanted = (
             [
@@ -291,7 +291,7 @@ class Grid(FileRule):
             values = np.array([np.interp(new, old, row) for row in values]).T
         return dict(zip(endings(grid(*wanted)), values.ravel().tolist(), strict=True))
 
-    def _block(self, source: Source) -> Array:
+    def block(self, source: Source) -> Array:
         start, rows = 0, list[list[float]]()
         if self.grid.strip():
             pattern = words.phrase(self.grid, strict=True)

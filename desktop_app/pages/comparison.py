@@ -19,7 +19,6 @@ _STANDINGS = {"best": theme.GREEN, "as good": theme.BLUE, "worse": theme.GREY}
 
 
 class ComparisonPage(StudyPage):
-    stage = "Compare"
     kinds = ("comparison",)
     next_step = "see which inputs matter"
 

@@ -30,7 +30,6 @@ _POLL = 2  # milliseconds
 
 
 class ExplorePage(StudyPage):
-    stage = "Explore"
     kinds = ()
     next_step = "write the report"
 

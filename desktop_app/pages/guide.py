@@ -94,7 +94,6 @@ _RUNS, _ANALYSIS = 4, 5
 
 
 class GuidePage(StudyPage):
-    stage = "Five steps"
     kinds = ()
     needs_runs = False
 

@@ -59,7 +59,6 @@ _ABOUT_RULES = (
 
 
 class InputsPage(StudyPage):
-    stage = "Inputs"
     kinds = ("inputs",)
     needs_runs = False
 

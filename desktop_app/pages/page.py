@@ -133,7 +133,6 @@ class Page(QWidget):
 
 
 class StudyPage(Page):
-    stage: ClassVar[str]
     kinds: ClassVar[tuple[str, ...]]  # the steps that it shows
     needs_runs: ClassVar[bool] = True
     computes_on_sight: ClassVar[bool] = False

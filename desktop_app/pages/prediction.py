@@ -20,7 +20,6 @@ from surrolab.desktop_app.widgets.table import TableView
 
 
 class PredictionPage(StudyPage):
-    stage = "Predict"
     kinds = ("prediction",)
     next_step = "export the predictions"
 

@@ -22,7 +22,6 @@ _MODELS = "Python, for numpy (*.py);;C99, for libm (*.c)"
 
 
 class ReportPage(StudyPage):
-    stage = "Report"
     kinds = ()
     needs_runs = False
 

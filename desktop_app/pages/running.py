@@ -30,7 +30,6 @@ _INKS = {"failed": theme.RED, "timeout": theme.RED, "running": theme.BLUE}
 
 
 class RunningPage(DrivenPage):
-    stage = "Running"
     kinds = ()
     next_step = "fit a model to these runs"
 

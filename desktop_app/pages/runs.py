@@ -30,7 +30,6 @@ from surrolab.desktop_app.worker import Worker
 
 
 class RunsPage(StudyPage):
-    stage = "Runs"
     kinds = ()
     next_step = "see how well the model predicts"
 

@@ -28,7 +28,6 @@ _INVITATION = (
 
 
 class SuggestionPage(DrivenPage):
-    stage = "Next runs"
     kinds = ("suggestion",)
     needs_runs = True
     next_step = "fit the model again"

@@ -18,7 +18,6 @@ _BINS = 24
 
 
 class UncertaintyPage(StudyPage):
-    stage = "Uncertainty"
     kinds = ("propagation",)
     computes_on_sight = True
     next_step = "explore the model"

@@ -13,8 +13,10 @@ from PySide6.QtWidgets import (
 )
 
 from surrolab.core.project.graph import LISTED
+from surrolab.desktop_app.stages import STAGES
 from surrolab.desktop_app.widgets.roles import OUTPUT
 from surrolab.desktop_app.window import MainWindow
+from surrolab.desktop_app.workbench import PAGE_OF
 from surrolab.desktop_app.worker import Worker
 
 from support import OUTPUTS, mixed_runs
@@ -132,7 +134,8 @@ class User:
         return "".join(self.stages.item(at).text()[-1] for at in (0, 2, 4, 5, 6, 7, 11))
 
     def go_to(self, page):
-        [item] = self.stages.findItems(page.stage, Qt.MatchFlag.MatchStartsWith)
+        [kind] = (kind for kind, made in PAGE_OF.items() if made is type(page))
+        [item] = self.stages.findItems(STAGES[kind], Qt.MatchFlag.MatchStartsWith)
         self.click(self.stages.viewport(), self.stages.visualItemRect(item).center())
 
     def turn_to(self, page, tab):

@@ -59,7 +59,7 @@ def test_q2_is_drawn_against_the_number_of_inputs_during_a_selection(fitted, hol
 
 def test_the_model_predicts_while_its_validation_fills_in(fitted, hold, table):
     user, scores = fitted, fitted.model.overview.table
-    gate = hold(validation, "fit_output", 3)
+    gate = hold(validation, "fit_job", 3)
     user.type(user.model, "kernel", "gaussian")
     user.click(user.model.panel.button)
     user.wait(lambda: scores.isVisible() and scores.frame["runs"].to_list() == [20])

@@ -32,7 +32,6 @@ from surrolab.desktop_app.widgets.table import TableView
 
 
 class DesignPage(StudyPage):
-    stage = "Design"
     kinds = ("design",)
     needs_runs = False
     next_step = "make these runs, and add their results"

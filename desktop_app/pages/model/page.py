@@ -41,7 +41,6 @@ _WITHOUT_PARAMETERS = (BoostingRecipe, PLSRecipe, *_HELPED)
 
 
 class ModelPage(StudyPage):
-    stage = "Model"
     kinds = ("model", "validation")
     next_step = "see which inputs matter"
 

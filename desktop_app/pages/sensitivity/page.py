@@ -30,7 +30,6 @@ from surrolab.desktop_app.widgets.table import TableView
 
 
 class SensitivityPage(StudyPage):
-    stage = "Sensitivity"
     kinds = ("sensitivity",)
     computes_on_sight = True
     next_step = "see how the outputs vary"

@@ -22,7 +22,6 @@ _INVITATION = (
 
 
 class SimulatorPage(DrivenPage):
-    stage = "Simulator"
     kinds = ()
     next_step = "choose the runs"
 

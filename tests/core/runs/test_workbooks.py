@@ -50,7 +50,7 @@ def test_arrays(tmp_path):
     assert sl.read_table(path).to_dict("list") == {"x1": [1, 3], "x2": [2, 4]}
     np.save(path, np.array([(1.5, "clay")], dtype=[("p", float), ("soil", "U9")]))
     assert sl.read_table(path).to_dict("list") == {"p": [1.5], "soil": ["clay"]}
-    for array, message in ((np.zeros((2, 2, 2)), "shape"), ([1j], "real"), ([print], "objects")):
+    for array, message in ((np.zeros((2, 2, 2, 2)), "shape"), ([1j], "real"), ([print], "objects")):
         np.save(path, array)
         with pytest.raises(sl.InputError, match=message):
             sl.read_table(path)

@@ -49,6 +49,42 @@ def test_every_number_gets_a_rule_that_holds_for_other_values(tmp_path_factory, 
         assert rule.find(other) == {"": expected[at]}
 
 
+BLOCK = "# # # #\n" * 3
+NUMBERED = "1 # # # #\n2 # # # #\n3 # # # #\n"
+LISTING = " HEAD IN LAYER 1 AT STEP {}\n ------\n\n   1 2 3 4\n ......\n"
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        BLOCK,
+        "\n" + BLOCK.replace(" ", ","),
+        f"Heads:\n{BLOCK}done in 3 s\n",
+        LISTING.format(1) + NUMBERED.replace("#", "0") + LISTING.format(2) + NUMBERED,
+    ],
+)
+def test_a_block_is_offered_as_a_map(tmp_path, layout):
+    text, places = filled(layout, values := [at + 0.5 for at in range(12)])
+    (tmp_path / "out").write_text(text)
+    source = Source(tmp_path / "out", "out")
+    for place in places[:12]:
+        rules = rules_for(Spot.at(text, *place), source, "out")
+        found = rules["the whole block, as a map of 4 × 3 cells"].find(source)
+        assert found == {f"@{at % 4}.5:{at // 4}.5": each for at, each in enumerate(values)}
+
+
+@pytest.mark.parametrize(
+    "layout", ["t a b c\n" + BLOCK, "Heads\n# # # #\n", "Heads\n" + f"1 # # # #\n{BLOCK}" * 2]
+)
+def test_a_table_a_line_and_folded_rows_are_no_maps(tmp_path, layout):
+    text, places = filled(layout, [at + 0.5 for at in range(layout.count("#"))])
+    (tmp_path / "out").write_text(text)
+    for place in places[:-1]:
+        rules = rules_for(Spot.at(text, *place), Source(tmp_path / "out", "out"), "out")
+        assert rules
+        assert not any("map" in each for each in rules)
+
+
 @pytest.mark.parametrize(
     ("line", "name", "loose", "fixed"),
     [
