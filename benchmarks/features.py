@@ -6,6 +6,7 @@ Each figure comes from a new process. A feature needs those of design, run and f
 """
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -33,7 +34,7 @@ FEATURES = {  # the command, and the page of the window
     "compare": ("compare runs.csv --study s.toml --outputs y", "comparison"),
     "sensitivity": ("sensitivity p.surrolab", "sensitivity"),
     "propagate": ("propagate p.surrolab", "propagation"),
-    "optimise": ("optimise p.surrolab", "explore"),
+    "optimise": ('optimise p.surrolab --goal "min y"', "explore"),
     "suggest": ("suggest p.surrolab -o next.csv", "suggestion"),
     "predict": ("predict p.surrolab design.csv -o out.csv", "prediction"),
     "report": ("report p.surrolab -o report.html", "report"),
@@ -43,7 +44,7 @@ FEATURES = {  # the command, and the page of the window
 
 def in_python(feature, runs):
     if feature not in ("design", "run"):
-        x = sl.read_table("runs.csv")
+        x = sl.read_table("runs.csv").drop(columns="status")
         y, model = x.pop("y"), sl.load_model("p.surrolab")
     call = {
         "design": lambda: sl.design("s.toml", runs),
@@ -65,7 +66,7 @@ def in_python(feature, runs):
 
 
 def in_the_window(feature, runs):
-    from PySide6.QtWidgets import QApplication, QFileDialog
+    from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
     from watch import Watch
 
     from surrolab.desktop_app.window import MainWindow
@@ -84,16 +85,19 @@ def in_the_window(feature, runs):
     if feature == "run":
         study.update("design")
     if feature == "fit":
-        set_option("model", seed=1)  # or there would be nothing to do
+        study.project.delete(study.id("model"))
+        set_option("model", outputs=("y",))
     if feature in ("optimise", "export"):
         bench.go_to(kind)
+    if feature == "optimise":
+        bench.page.panel.findChild(QLineEdit, "goal").setText("min y")
     QFileDialog.getSaveFileName = lambda *_: ("model.c", "")
     Watch().until_idle(window)
 
     watch, start = Watch(), time.perf_counter()
     bench.go_to(kind)
     if feature == "fit":
-        study.update("validation")
+        study.update("validation", "suspects")
     elif feature == "predict":
         window.doorway.open_file(Path("design.csv"))
     elif feature != "report":
@@ -121,7 +125,7 @@ def measure(folder, *arguments):
 def time_feature(feature, runs, folder):
     """Python and the window work on copies, lest they find the command's result."""
     cells = []
-    command = FEATURES[feature][0].format(runs=runs).split()
+    command = shlex.split(FEATURES[feature][0].format(runs=runs))
     if is_needed_later := feature in ("design", "run", "fit"):
         cells.append(measure(folder, "-m", "surrolab", *command)[1:])
     for way in ("command", "python", "window")[is_needed_later:]:

@@ -29,15 +29,16 @@ def option(
     *,
     expert: bool = False,
     hidden: bool = False,
-    unset: str = "automatic",
+    unset: str = "",
     lines: bool = False,
     **limits: Any,
 ) -> Any:
     """Declare a field of an `Options` class. `limits` are pydantic's: `gt`, `ge`, `lt`, `le`.
 
     An `expert` one is folded away, and a `hidden` one has neither a form field nor a flag.
-    `unset` says in an empty field what None means. One with `lines` is typed on several.
+    `unset` is shown in an empty field; for None, "automatic". One with `lines` is typed on several.
     """
+    unset = unset or "automatic" * (default is None)
     extra: dict[str, Any] = {"expert": expert, "hidden": hidden, "unset": unset, "lines": lines}
     return pydantic.Field(default, title=label, description=help, json_schema_extra=extra, **limits)
 
@@ -174,7 +175,7 @@ class Options(pydantic.BaseModel):
                     bool(extra.get("expert")),
                     kind,
                     NoneType in members,
-                    str(extra.get("unset", "automatic")),
+                    str(extra.get("unset", "")),
                     bool(extra.get("lines")),
                 )
 

@@ -102,7 +102,7 @@ class Doorway:
 
             space = read_space(file) if file else None
             simulator = SimulatorStep.from_file(file) if file else SimulatorStep()
-            path = self._window.shelf.new_project(file.name if file else "design")
+            path = self._window.shelf.new_project(file.name if file else "study")
             with Project(path, create=True) as project:
                 inputs = InputsStep.of(space) if space else InputsStep()
                 added = project.add(inputs, result=space, name=file.stem if file else "inputs")

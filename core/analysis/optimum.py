@@ -17,9 +17,11 @@ _STARTS, _ROUNDS, _TRIED = 4, 60, 9
 
 
 class GoalOptions(Options):
-    goal: str = option("", "Goal", "As in min head, max flow, or head = 3.5.")
+    goal: str = option(
+        "", "Goal", "As in min head, max flow, or head = 3.5.", unset="min, max or = of an output"
+    )
     limits: Limits = option(
-        (), "Limits", "That the outputs must keep to, as in flow < 2, head > 0."
+        (), "Limits", "That the outputs must keep to, as in flow < 2, head > 0.", unset="none"
     )
 
 

@@ -58,6 +58,7 @@ class FitStep(StepOptions):
         "Fidelity",
         "If some runs are coarser than others: the column that says so, highest for the finest. "
         "Auto then uses all of them, and predicts the finest.",
+        unset="all runs alike",
     )
     variances: Several[str] = option(
         (),

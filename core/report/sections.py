@@ -110,7 +110,7 @@ def _runs(dossier: Dossier) -> Iterator[Block]:
         yield Text(f"The project's simulator: {simulator.options.title}.")
     if model:
         table = dossier.entries["table"]
-        yield Text(f"The table {table.name} has {wording.count(len(model.runs.x), 'row')}.")
+        yield Text(f"The table '{table.name}' has {wording.count(len(model.runs.x), 'row')}.")
         yield from (Text(each, "notice") for each in model.runs.notices)
         frame = pd.DataFrame(model.runs.x, columns=model.runs.input_names)
         names = [each.name for each in model.runs.inputs if not each.levels]
@@ -121,7 +121,7 @@ def _runs(dossier: Dossier) -> Iterator[Block]:
     yield Figures(
         [
             figures.scatter(
-                "The runs",
+                f"The runs, by {a} and {b}",
                 frame[a].to_numpy(float),
                 frame[b].to_numpy(float),
                 (dossier.labelled(a), dossier.labelled(b)),

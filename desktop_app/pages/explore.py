@@ -235,6 +235,9 @@ class ExplorePage(StudyPage):
         self.table.show_frame(
             pd.DataFrame({"output": names, "here": mean, "95% interval": intervals})
         )
+        self.table.showColumn(2)
+        if self.table.horizontalHeader().length() > self.table.viewport().width():
+            self.table.hideColumn(2)  # the headline has the interval of the row that is clicked
         headline = f"At this point it is {mean[chosen]} ({intervals[chosen]})."
         headline += " Drag an input to move it." if drawn else " Choose two different inputs."
         notices = [*(self._found or explorer.cautions(point)), *self._notices]

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QSplitter, QTableView, QWidget
 
 from surrolab.core import wording
 from surrolab.core.analysis.failures import where_they_lie
+from surrolab.core.runs.quantities import place_of
 from surrolab.core.simulator.description import Simulator
 from surrolab.core.simulator.folders import Folder
 from surrolab.core.simulator.results import Results
@@ -188,7 +189,9 @@ class RunningPage(DrivenPage):
         if results is not self._shown:
             self._shown = results
             frame, outputs = results.detailed, results.outputs.columns[:_MOST_OUTPUTS]
-            names = ["status", *outputs, *results.inputs.columns, "seconds"]
+            cells = list(filter(place_of, outputs))  # too many to stand before the inputs
+            numbers = outputs.drop(cells)
+            names = ["status", *numbers, *results.inputs.columns, "seconds", *cells]
             units = results.frame.attrs["units"].items()
             self.table.show_frame(frame[names], {name: f"{name} ({unit})" for name, unit in units})
             self.table.tint_rows([_INKS.get(each) for each in results.status])

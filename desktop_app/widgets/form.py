@@ -223,7 +223,7 @@ def _editor(declared: Declared) -> Editor:
     if declared.has_lines:
         return LinesEdit()
     if not declared.choices:
-        return QLineEdit(placeholderText=declared.unset * (declared.default is None))
+        return QLineEdit(placeholderText=declared.unset)
     box = combo(declared.label)
     box.addItems(declared.choices)
     for at, variant in enumerate(declared.variants.values()):

@@ -117,7 +117,7 @@ def test_models_are_compared_as_in_python(fitted):
 
 
 def test_a_kernel_is_drawn_as_it_is_chosen_and_as_its_parameters_move(fitted):
-    user, view = fitted, fitted.model.kernel
+    user, view = fitted, fitted.model.kernel.built
     user.type(user.model, "kernel", "power")
     assert view.isVisible()
     before = view.surface.data["value"]

@@ -43,10 +43,10 @@ def test_from_a_wide_table_to_maps_of_indices(user, tmp_path):
 
     page = show(user, user.model, "c", "Validation by place")
     assert page.headline.text().startswith("Excellent")
-    assert page.field.run.data["predicted"].to_numpy() == pytest.approx(
-        page.field.run.data["observed"], abs=0.02
+    assert page.field.built.run.data["predicted"].to_numpy() == pytest.approx(
+        page.field.built.run.data["observed"], abs=0.02
     )
-    maps = show(user, user.sensitivity, "m", "By place").places.plots[0].data
+    maps = show(user, user.sensitivity, "m", "By place").places.built.plots[0].data
     assert maps["a"].to_numpy() == pytest.approx(maps.eval("x**2 / (x**2 + y**2)"), abs=0.04)
     spread = show(user, user.propagation, "m").spread.data
     assert spread["sd"].to_numpy() == pytest.approx(

@@ -67,17 +67,17 @@ def test_the_pages_of_a_pls_model(user, table):
     user.turn_to(page, "Choices")
     assert page.choices.plot.data["terms"].to_list() == sl.choices(model)["terms"].to_list()
     user.turn_to(page, "Components")
-    assert page.components.gains.data["R²"].to_list() == inside.table["r2"].to_list()
+    assert page.components.built.gains.data["R²"].to_list() == inside.table["r2"].to_list()
     user.wait()
-    user.click_mark(page.components.scores, *page.components.scores.data.iloc[7, 1:])
+    user.click_mark(page.components.built.scores, *page.components.built.scores.data.iloc[7, 1:])
     assert list(user.study.selected) == [7]
     user.turn_to(page, "Coefficients")
     assert "depth²" in page.coefficients.bars.data["term"].to_list()
     user.click(page.coefficients.copy)
     assert QApplication.clipboard().text() == inside.equations["head"]
     user.turn_to(page, "Curves")
-    user.qtbot.keyClicks(page.curves.input, "soil")
-    assert page.curves.plot.data["soil"].to_list() == ["clay", "loam", "sand"]
+    user.qtbot.keyClicks(page.curves.built.input, "soil")
+    assert page.curves.built.plot.data["soil"].to_list() == ["clay", "loam", "sand"]
 
     user.go_to(page := user.sensitivity)
     user.type(page, "method", "si-vip")

@@ -1,5 +1,7 @@
 """The validation of a curve or a map: one run beside its prediction, and the scores by place."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
@@ -12,7 +14,7 @@ _RANKS = {"a typical run": 0.5, "the worst run": 1.0, "the best run": 0.0}
 
 
 class FieldChecks(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, redraw: Callable[[], None]) -> None:
         super().__init__()
         self.run = FieldPlot("The model had not seen this run.")
         self.second = FieldPlot()
@@ -20,6 +22,7 @@ class FieldChecks(QWidget):
         self.error = FieldPlot("The root mean square of the errors at each place.")
         self.which = combo("Run shown", 11)
         self.which.addItems(list(_RANKS))
+        self.which.currentIndexChanged.connect(redraw)
         self.run.header.insertWidget(2, self.which)
         self.setLayout(two_by_two(self.run, self.second, self.q2, self.error))
 
@@ -30,7 +33,7 @@ class FieldChecks(QWidget):
         order, places = np.argsort(held.run_errors), held.field.places
         at = order[round(_RANKS[self.which.currentText()] * (len(order) - 1))]
         observed, (mean, _, low, high) = held.observed[at], (each[at] for each in held.forecast)
-        row, scores = f"Row {held.rows[at] + 1}", held.column_scores()
+        row, scores = f"Run {held.rows[at] + 1}", held.column_scores()
         if held.field.is_map:
             scale = span_of(observed, mean)
             self.run.draw(f"{row}, observed", places, {name: observed}, scale=scale)

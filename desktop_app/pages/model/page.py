@@ -1,6 +1,7 @@
 """The model: its fit as it happens, how well it predicts, and what it has learned."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
@@ -33,6 +34,7 @@ from surrolab.desktop_app.pages.model.latent import (
 from surrolab.desktop_app.pages.model.views import Checks, Overview, Parameters, Search
 from surrolab.desktop_app.pages.page import StudyPage
 from surrolab.desktop_app.study import Study
+from surrolab.desktop_app.widgets.late import Late
 from surrolab.desktop_app.widgets.panel import FileField, Panel
 
 _FRAME = 120  # milliseconds
@@ -49,9 +51,12 @@ class ModelPage(StudyPage):
     def __init__(self, study: Study) -> None:
         self.overview, self.checks, self.extremes = Overview(), Checks(study), Extremes(study)
         self.choices, self.parameters = Choices(), Parameters()
-        self.kernel, self.search = KernelView(), Search()
-        self.components, self.curves = ComponentsView(study), CurvesView(study)
-        self.coefficients, self.field = CoefficientsView(), FieldChecks()
+        self.kernel, self.search = Late(KernelView), Search()
+        self.components, self.curves = (
+            Late[LatentView](partial(each, study)) for each in (ComponentsView, CurvesView)
+        )
+        self.coefficients = CoefficientsView()
+        self.field = Late(lambda: FieldChecks(self.schedule))
         self._searched = study.id("model")
         self._choosing: dict[str, Record] = {}  # in the fit that is under way
         self._validated: Validation | None = None  # so far, by the folds that are under way
@@ -88,8 +93,7 @@ class ModelPage(StudyPage):
         form.edited.connect(self._on_edited)
         self.panel.button.clicked.connect(self.fit_requested)
         self.overview.chosen.connect(self._show_output)
-        for each in (self.checks.against, self.field.which):
-            each.currentIndexChanged.connect(self.schedule)
+        self.checks.against.currentIndexChanged.connect(self.schedule)
         self.tabs.tabBarClicked.connect(lambda: setattr(self, "_follows", False))
         self.tabs.currentChanged.connect(self._on_turned)
         study.started.connect(self._on_started)
@@ -216,7 +220,7 @@ class ModelPage(StudyPage):
         kernel = recipe.kernel
         is_installed = type(kernel) in kernel.variants().values()
         if is_installed:
-            self.kernel.draw(kernel, recipe.form)
+            self.kernel.built.draw(kernel, recipe.form)
         headline = (
             f"{kernel.summary()} The sliders only change the pictures: the fit finds its own."
         )
@@ -225,16 +229,17 @@ class ModelPage(StudyPage):
     def _draw(self, output: str, validation: Validation | None, record: Record | None) -> bool:
         """Whether the current view has anything to show."""
         study, view = self.study, self.view
+        inside = view.built if isinstance(view, Late) else view
         model, parameters, suspects = map(study.result, ("model", "parameters", "suspects"))
         if view is self.search and self.search.history.get(output):
             self.search.draw(output)
         elif view is self.choices and record:
             self.choices.draw(record)
-        elif isinstance(view, LatentView) and output in model.runs.outputs:
+        elif isinstance(inside, LatentView) and output in model.runs.outputs:
             fit = model.predictors[at := model.runs.outputs.index(output)]
             if not (isinstance(fit, Latent) and len(fit.components)):
                 return False
-            view.draw(fit, model.runs.sample(at))
+            inside.draw(fit, model.runs.sample(at))
         elif view is self.parameters and parameters:
             rows = parameters.frame[parameters.frame["output"] == output]
             self.parameters.draw(rows)
@@ -251,7 +256,9 @@ class ModelPage(StudyPage):
             return self.checks.draw(validation, output)
         elif view is self.field and validation and output in validation.by_name:
             held = validation.by_name[output]
-            return isinstance(held, HeldField) and self.field.draw(held, study.labelled(output))
+            return isinstance(held, HeldField) and self.field.built.draw(
+                held, study.labelled(output)
+            )
         else:
             return False
         return True
@@ -277,9 +284,8 @@ class ModelPage(StudyPage):
             return "Fitting: searching for the model that explains the runs best."
         if not study.options("model").outputs:
             return "Tick the outputs on the Runs page first."
-        if model and (
-            view in (self.choices, self.parameters, self.search) or isinstance(view, LatentView)
-        ):
+        latent = (self.components, self.coefficients, self.curves)
+        if model and view in (self.choices, self.parameters, self.search, *latent):
             return model.descriptions.get(output, "")
         if model and view is self.extremes:
             if not study.is_current("suspects"):

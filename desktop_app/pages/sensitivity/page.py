@@ -25,6 +25,7 @@ from surrolab.desktop_app.plots.heat_map import HeatMap
 from surrolab.desktop_app.plots.rows import Bars
 from surrolab.desktop_app.study import Study
 from surrolab.desktop_app.widgets.basics import button
+from surrolab.desktop_app.widgets.late import Late
 from surrolab.desktop_app.widgets.panel import Panel, laws_field
 from surrolab.desktop_app.widgets.table import TableView
 
@@ -44,7 +45,8 @@ class SensitivityPage(StudyPage):
         )
         self.table = TableView("Indices")
         self.terms, self.totals = TermBars(), InputBars()
-        self.signs, self.pairs, self.places = SignedBars(), PairMap(), Places()
+        self.signs, self.pairs = SignedBars(), PairMap()
+        self.places = Late(lambda: Places(self.schedule))
         views = {
             "All outputs": self.heat_map,
             "One output": self.bars,
@@ -64,8 +66,6 @@ class SensitivityPage(StudyPage):
         self.toolbar.insertWidget(2, self.as_groups)
         self.as_groups.clicked.connect(lambda: self._ask_for(method=Index.choose("sobol")))
         self.tabs.tabBarClicked.connect(self._on_tab_clicked)
-        for each in self.places.inputs:
-            each.activated.connect(self.schedule)
         self.heat_map.picked.connect(self._show_output)
 
     def _ask_for(self, **options: Any) -> None:
@@ -127,7 +127,7 @@ class SensitivityPage(StudyPage):
             title += f" for {output}"
         headline = self._draw_terms(frame, rows) if by_terms else self._draw(frame, rows, output)
         if field and self.view is self.places:
-            self.places.draw(result.frame, field, study.result("model").runs.outputs)
+            self.places.built.draw(result.frame, field, study.result("model").runs.outputs)
         is_empty = self.view is self.pairs and not (by_terms or len(rows_of(rows, pairs=True)))
         self.tell(title, headline, result.notices, shows=not is_empty)
 
@@ -156,8 +156,9 @@ class SensitivityPage(StudyPage):
             return "There is no pair." if is_known else "Tick Pairs, and press Analyse."
         else:
             self.table.show_frame(readable(rows))
-        source = self.study.source("sensitivity", "study") or "the runs"
-        basis = f"Computed on the model, with the inputs varying as in {source}."
+        source = self.study.source("sensitivity", "study")
+        laws = f"the laws in '{source}'" if source else "the inputs varying as in the runs"
+        basis = f"Computed on the model, with {laws}."
         if frame["source"].iloc[0] == "runs":
             basis = "Computed on the runs themselves."
         return f"{headline} {basis * (self.state() == 'fresh')}"

@@ -1,5 +1,7 @@
 """The indices of a field at each of its places: as curves, or as a map for each input."""
 
+from collections.abc import Callable
+
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
@@ -13,13 +15,14 @@ _HELP = "It is blank where the output does not vary, or the model predicts it po
 
 
 class Places(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, redraw: Callable[[], None]) -> None:
         super().__init__()
         self.plots = [FieldPlot(_HELP) for _ in range(4)]
         self.inputs = [combo("Input shown", 12) for _ in self.plots]
         self._ranked: list[str] = []
         for plot, each in zip(self.plots, self.inputs, strict=True):
             plot.header.insertWidget(2, each)
+            each.activated.connect(redraw)
         self._grid = two_by_two(*self.plots)
         self.setLayout(self._grid)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from surrolab.core import wording
+from surrolab.core.runs.quantities import quantities_of
 from surrolab.core.simulator.results import Results
 from surrolab.core.simulator.venues import RunOptions
 from surrolab.desktop_app.driver import Driver
@@ -81,5 +82,10 @@ def _about(trial: Results | None) -> str:
     took = f"The trial run took {wording.duration(run.seconds)}"
     if trial.outputs.empty:
         return f"{took}. Under Outputs, click a number in one of its files to make it an output."
-    values = (f"{name} = {value:.6g}" for name, value in trial.outputs.iloc[0].items())
+    values = (
+        f"{each.name} at {len(each.columns):,} places"
+        if each.is_field
+        else f"{each.name} = {trial.outputs[each.name].iloc[0]:.6g}"
+        for each in quantities_of(list(trial.outputs.columns))
+    )
     return f"{took}, and gave {wording.listing(values)}."
