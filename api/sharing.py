@@ -16,6 +16,7 @@ from surrolab.core.project.project import Project
 from surrolab.core.report.dossier import Dossier
 from surrolab.core.report.sections import write_report
 from surrolab.core.runs import columns
+from surrolab.core.runs.formula import completed
 from surrolab.core.runs.roles import without_unmade
 from surrolab.core.runs.table import Table
 
@@ -56,13 +57,20 @@ def load_model(project: File, name: str | None = None) -> Estimator:
     """A project's latest model, or the one of that name, ready to predict."""
     with Project(project) as opened:
         warn(opened.missing_plugins())
-        return Estimator.wrapping(opened.result(opened.model(name).id))
+        model = opened.model(name)
+        warn(opened.staleness(model))
+        return Estimator.wrapping(opened.result(model.id))
 
 
 def load_table(project: File, name: str | None = None) -> pd.DataFrame:
     """A project's table with its edits: that of this name, or else that of its latest model."""
     with Project(project) as opened:
-        return without_unmade(opened.result(opened.table(name).id)).kept.copy()
+        id = opened.table(name).id
+        frame = without_unmade(opened.result(id)).kept.copy()
+        for step in opened.steps.values():  # new cases get the columns that their model derives
+            if step.origin and id in (step.reads.get("test"), step.reads.get("cases")):
+                frame = completed(frame, opened.result(step.reads["model"]).runs.formulas)
+        return frame
 
 
 def report(

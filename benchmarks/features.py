@@ -54,7 +54,7 @@ def in_python(feature, runs):
         "sensitivity": lambda: sl.sensitivity(model),
         "propagate": lambda: sl.propagate(model),
         "optimise": lambda: sl.optimise(model, "min y"),
-        "suggest": lambda: sl.suggest(model),
+        "suggest": lambda: sl.suggest(model, "s.toml"),
         "predict": lambda: model.predict_interval(x),
         "report": lambda: sl.report("p.surrolab", "report.html"),
         "export": lambda: sl.export(model, "model.c"),
@@ -99,7 +99,7 @@ def in_the_window(feature, runs):
     if feature == "fit":
         study.update("validation", "suspects")
     elif feature == "predict":
-        window.doorway.open_file(Path("design.csv"))
+        window.doorway.attach("prediction", "cases", Path("design.csv"))
     elif feature != "report":
         watch.pause(0)
         (bench.page.model if feature == "export" else bench.page.panel.button).click()

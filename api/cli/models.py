@@ -22,8 +22,7 @@ def add_project(parser: ArgumentParser, *, with_study: bool = False) -> None:
 
 def chosen_model(project: Project, arguments: Namespace) -> Step:
     model = project.model(arguments.name)
-    if project.status(model.id) == "stale":
-        terminal.notify([f"'{model.name}' is out of date: `surrolab project --update` refits it."])
+    terminal.notify(project.staleness(model))
     return model
 
 

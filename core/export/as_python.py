@@ -15,8 +15,10 @@ def predict(X):
     A level is given as its text or as its number. The result has a value for each case, or with
     several outputs a row.
     """
-    if set(INPUTS) <= set(getattr(X, "columns", ())):
-        X = X[INPUTS]
+    if any(isinstance(name, str) for name in getattr(X, "columns", ())):
+        if lacking := [name for name in INPUTS if name not in X.columns]:
+            raise ValueError(f"X has no column named {lacking}.")
+        X = X[INPUTS].astype(object).to_numpy(na_value=np.nan)
     X = np.atleast_2d(X if isinstance(X, np.ndarray) else np.array(X, dtype=object))
     if X.ndim != 2 or X.shape[1] != len(INPUTS):
         raise ValueError(f"X needs a column for each of {INPUTS}, and has the shape {X.shape}.")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from surrolab.core.arrays import Array
 from surrolab.core.export.symbols import Symbol, text_of
+from surrolab.core.inputs.spelling import number_text
 from surrolab.core.runs.columns import Input, numbers_or_nan
 
 
@@ -55,6 +56,7 @@ class Program:
     outputs: tuple[str, ...]
     about: list[str]
     ranges: Array  # the least and the greatest of each input over the runs
+    derived: dict[str, str]  # the formulas of inputs, which the caller is to work out
     steps: list[Let | Sum | Mix | str] = field(default_factory=list)  # a text is a comment
 
     def lines_about(self, quoted: Callable[[str], str]) -> list[str]:
@@ -62,8 +64,11 @@ class Program:
         inputs = []
         for at, (each, low, high) in enumerate(zip(self.inputs, *self.ranges, strict=True)):
             levels = zip(level_values(each), each.levels, strict=True)
-            values = ", ".join(f"{value:g} for {quoted(level)}" for value, level in levels)
-            inputs.append(f"  {at:>3}  {quoted(each.name)}: {values or f'{low:.6g} to {high:.6g}'}")
+            values = ", ".join(
+                f"{number_text(value)} for {quoted(level)}" for value, level in levels
+            )
+            inputs.append(f"  {at:>3}  {quoted(each.name)}: {values or f'{low:.9g} to {high:.9g}'}")
+        inputs += (f"  Give {quoted(name)} as {quoted(e)}." for name, e in self.derived.items())
         outputs = (f"  {at:>3}  {quoted(name)}" for at, name in enumerate(self.outputs))
         return [*self.about, "", "Inputs", *inputs, "", "Outputs", *outputs]
 

@@ -12,15 +12,29 @@ from surrolab.core.inputs.study_file import as_mapping
 from surrolab.core.model.estimator import Estimator
 from surrolab.core.options import changes
 from surrolab.core.project.project import Project
+from surrolab.core.project.steps import SensitivityStep, ValidationStep
 from surrolab.core.project.store import Step
 from surrolab.core.runs.quantities import brief
 from surrolab.core.version import VERSION
 
-_OWN_NAMES = ("sl", "Path", "PROJECT", "print", "X", "y", "level", "noise", "finest", "name")
+_OWN_NAMES = (
+    "sl",
+    "Path",
+    "PROJECT",
+    "print",
+    "X",
+    "y",
+    "level",
+    "noise",
+    "finest",
+    "name",
+    "validation",
+    "indices",
+)
 
 
 def source(project: Project, target: Path) -> str:
-    """Steps that have never been computed are left out."""
+    """Steps that have never been computed are left out, but for those that a report adds."""
     place = Path(os.path.relpath(project.path.resolve(), target.resolve().parent)).as_posix()
     writer = _Writer(project)
     blocks = [
@@ -28,9 +42,10 @@ def source(project: Project, target: Path) -> str:
         "from pathlib import Path",
         "import surrolab as sl",
         f"PROJECT = Path(__file__).parent / {place!r}",
-        *filter(None, ("\n".join(writer.lines(id)) for id in list(project.steps))),
+        *("\n".join(writer.lines(id)) for id in list(project.steps)),
+        "\n".join(writer.usual_analyses()),
     ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _call(function: str, *arguments: str, **options: Any) -> str:
@@ -43,6 +58,7 @@ def _call(function: str, *arguments: str, **options: Any) -> str:
 class _Writer:
     def __init__(self, project: Project) -> None:
         self._project, self._names = project, dict[int, str]()
+        self._rows: dict[str, str] = {}  # of each model's runs in its table, as an expression
         self._fitted = 0  # the model whose runs are in X and y
 
     def lines(self, id: int) -> Iterator[str]:
@@ -62,6 +78,23 @@ class _Writer:
         reads = {role: self._names.get(read) for role, read in step.reads.items()}
         options = self._project.options(id)
         yield from getattr(self, f"_{step.kind}")(self._names[id], step, options, **reads)
+
+    def usual_analyses(self) -> Iterator[str]:
+        project = self._project
+        models = [id for id in self._names if project.steps[id].kind == "model"]
+        for id in sorted(models)[-1:]:
+            model, fit = self._names[id], project.steps[id]
+            done = {
+                e.kind for e in project.steps.values() if e.origin and e.reads.get("model") == id
+            }
+            if "validation" not in done:
+                yield from self._data(fit, only_if_other=True)
+                yield from self._validated("validation", id, ValidationStep())
+            if "sensitivity" not in done:
+                usual, study = SensitivityStep.usual(project.result(id)), fit.reads.get("study", 0)
+                yield from self._sensitivity(
+                    "indices", fit, usual, model, self._names.get(study, "")
+                )
 
     def _table(self, name: str, step: Step, _: Any) -> Iterator[str]:
         yield f"{name} = {_call('sl.load_table', 'PROJECT', repr(step.name))}"
@@ -107,28 +140,34 @@ class _Writer:
             options.variances
         )
 
-    def _model(self, name: str, step: Step, options: Any, **_: str) -> Iterator[str]:
+    def _model(self, name: str, step: Step, options: Any, table: str, **_: str) -> Iterator[str]:
         recipe, more = self._project.result(step.id).recipe, self._more(step.id)
         made = _call(f"sl.{Estimator.kind_for(recipe).__name__}", **changes(recipe))
         yield from self._data(step)
+        self._rows[name] = f"{table}.index"
         if "level=level" in more and not recipe.takes_fidelities:
-            table = self._project.result(step.reads["table"]).frame
+            frame = self._project.result(step.reads["table"]).frame
             row = int(self._project.result(step.id).runs.fidelity.argmax())
-            yield f"finest = level == {table[options.fidelity].to_list()[row]!r}"
+            finest = frame[options.fidelity].to_list()[row]
+            yield f"finest = level == {finest!r}"
+            self._rows[name] += f"[{table}[{options.fidelity!r}] == {finest!r}]"
             more[0] = "X[finest], y[finest]"
         else:
             more.insert(0, "X, y")
         yield f"{name} = {made}.fit({', '.join(more)})"
 
     def _validation(
-        self, name: str, step: Step, options: Any, model: str, test: str = ""
+        self, name: str, step: Step, options: Any, test: str = "", **_: str
     ) -> Iterator[str]:
-        own = changes(options)
+        return self._validated(name, step.reads["model"], options, test)
+
+    def _validated(self, name: str, id: int, options: Any, test: str = "") -> Iterator[str]:
+        own, model = changes(options), self._names[id]
         own |= {"folds": "loo"} if own.pop("leave_one_out", False) else {}
         tested = [f"test=({test}, {test})"] * bool(test)
-        more = self._more(step.reads["model"])
+        more = self._more(id)
         yield f"{name} = {_call('sl.validate', model, 'X', 'y', *more, *tested, **own)}"
-        yield f"print({name}.scores)"
+        yield f"print({name}.scores.to_string())"
 
     def _comparison(
         self, name: str, step: Step, options: Any, model: str, **_: str
@@ -141,17 +180,19 @@ class _Writer:
             else []
         )
         yield f"{name} = {_call('sl.compare', 'X', 'y', models, *level, **own)}"
-        yield f"print({name}.scores)"
+        yield f"print({name}.scores.to_string())"
 
     def _analysis(self, name: str, function: str, *arguments: str, **options: Any) -> Iterator[str]:
         yield f"{name} = {_call(f'sl.{function}', *filter(None, arguments), **options)}"
-        yield f"print({name})"
+        yield f"print({name}.to_string())"
 
     def _parameters(self, name: str, _: Step, options: Any, model: str) -> Iterator[str]:
         return self._analysis(name, "parameters", model, **changes(options))
 
     def _suspects(self, name: str, _: Step, __: Any, model: str) -> Iterator[str]:
-        return self._analysis(name, "suspects", model)
+        found, printed = self._analysis(name, "suspects", model)
+        renumbered = f'{name}["row"] = {self._rows[model]}[{name}["row"].astype(int) - 1] + 1'
+        yield from (found, f"{renumbered}  # as in the project's table", printed)
 
     def _sensitivity(
         self, name: str, _: Step, options: Any, model: str, study: str = "", **__: str

@@ -31,12 +31,13 @@ from surrolab.core.numerics.bend import bend
 
 def translate(surrogate: Surrogate) -> Program:
     runs = surrogate.runs
-    made = wording.count(int(runs.is_known.any(axis=1).sum()), "run")
+    made = wording.count(surrogate.runs_used, "run")
     about = [
         f"A surrogate model, fitted to {made} by {surrogate.versions}.",
         "It gives predictions without intervals. Beyond the ranges below they are unreliable.",
     ]
-    program = Program(runs.inputs, runs.outputs, about, runs.ranges)
+    derived = {name: text for name, text in runs.formulas.items() if name in runs.input_names}
+    program = Program(runs.inputs, runs.outputs, about, runs.ranges, derived)
     translator, x = _Translator(program), [Symbol(f"x[{at}]") for at in range(len(runs.inputs))]
     for part in surrogate.parts:
         program.steps.append(f"{part.name}: {part.model.description}")

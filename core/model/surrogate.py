@@ -84,6 +84,11 @@ class Surrogate:
         """Of a prediction, in correlations or the like."""
         return min(len(self.runs.x), 10_000) * len(self.parts) + len(self.runs.outputs)
 
+    @property
+    def runs_used(self) -> int:
+        values = self.runs.values if self.recipe.takes_fidelities else self.runs.y
+        return int((~np.isnan(values)).any(axis=1).sum())
+
     def encode(self, data: Any) -> Array:
         """New cases as a matrix of inputs: by name from a table, by position from an array."""
         table, inputs = as_table(data), self.runs.inputs

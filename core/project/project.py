@@ -120,6 +120,10 @@ class Project(Graph):
             )
         return fitted[-1]
 
+    def staleness(self, model: Step) -> list[str]:
+        told = f"'{model.name}' is out of date: `surrolab project --update` refits it."
+        return [told] * (self.status(model.id) == "stale")
+
     def table(self, name: str | None = None) -> Step:
         """That of the newest model, unless it is named."""
         if name is not None:

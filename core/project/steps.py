@@ -169,6 +169,11 @@ class SensitivityStep(StepOptions):
         expert=True,
     )
 
+    @classmethod
+    def usual(cls, model: Surrogate) -> Self:
+        has_gaps = model.recipe.takes_gaps and not model.runs.complete.usable.any()
+        return cls.parse({"method": "si-vip"} if has_gaps else {})
+
     def run(
         self,
         handle: Handle,

@@ -14,6 +14,7 @@ from surrolab.core.project.units import unit_of
 from surrolab.core.runs import columns
 
 _ANALYSES = ("validation", "suspects", "comparison", "sensitivity", "propagation")
+_CHECKED = 20  # runs of a design that are looked for in the table
 
 
 class Entry(NamedTuple):
@@ -88,21 +89,19 @@ class Dossier:
                 "validation", step := ValidationStep(), step.run(handle, model)
             )
         if model and "sensitivity" not in entries:
-            has_gaps = model.recipe.takes_gaps and not model.runs.complete.usable.any()
-            analysis = SensitivityStep.parse({"method": "si-vip"} if has_gaps else {})
+            analysis = SensitivityStep.usual(model)
             found = analysis.run(handle, model, self.result("study"), entries["validation"].result)
             entries["sensitivity"] = Entry("sensitivity", analysis, found)
         return replace(self, entries=entries)
 
 
 def _was_run(plan: Any, table: Any) -> bool:
-    """Whether a table holds runs of a design, if maybe rounded."""
+    """Whether a table holds most runs of a design, if maybe rounded."""
     numeric = [name for name in plan.varied if name not in plan.categorical]
     if plan.runs.frame.empty or not set(plan.varied) <= set(table.names):
         return False
     planned = plan.runs.frame[numeric].to_numpy(float)
     made = np.array([columns.numbers_or_nan(table.frame[name]) for name in numeric]).T
-    return not numeric or any(
-        (np.abs(made - row) <= 0.01 * np.ptp(planned, axis=0)).all(axis=1).any()
-        for row in planned[:5]
-    )
+    some, slack = planned[:: len(planned) // _CHECKED + 1], 0.002 * np.ptp(planned, axis=0)
+    found = [np.isclose(made, row, rtol=5e-4, atol=slack).all(axis=1).any() for row in some]
+    return not numeric or bool(np.mean(found) > 0.5)

@@ -62,7 +62,7 @@ def _findings(dossier: Dossier) -> Iterator[Block]:
         yield Text(f"{dossier.result('design').heading}. {dossier.result('design').finding}")
         return
     runs, held = model.runs, dossier.result("validation").by_name
-    made = wording.count(int(runs.is_known.any(axis=1).sum()), "run")
+    made = wording.count(model.runs_used, "run")
     inputs = wording.count(len(brief(runs.input_names)), "input")
     yield Text(
         f"From {made} of the simulator, a fast model was fitted that predicts "
@@ -104,7 +104,7 @@ def _inputs(dossier: Dossier) -> Iterator[Block]:
 
 def _runs(dossier: Dossier) -> Iterator[Block]:
     model, plan = dossier.result("model"), dossier.result("design")
-    if plan:
+    if plan and model:  # else it stands under Findings
         yield Text(f"{plan.heading}. {plan.finding}")
     if simulator := dossier.entries.get("simulator"):
         yield Text(f"The project's simulator: {simulator.options.title}.")
@@ -139,16 +139,21 @@ def _settings(dossier: Dossier) -> Iterator[Block]:
         f"{platform.python_version()} on {platform.system()}. With the project file, "
         "surrolab export --script gives a Python script that repeats every step."
     )
+    if any(each.is_stale for each in dossier.entries.values()):
+        told = "These settings have changed since the results above, and will not give them again."
+        yield Text(told, "notice")
     rows = []
     for kind, each in dossier.entries.items():
         options = each.options.model_dump(
             mode="json", exclude={"folder", "edited", "environment", "on"}
         )
         if kind == "model":
-            options |= {"outputs": list(dossier.result("validation").by_name), "inputs": None}
+            options["outputs"] = list(dossier.result("validation").by_name)
+            options["inputs"] = brief(model.runs.input_names)
             options["model"] = {"name": model.recipe.name} | model.recipe.model_dump(mode="json")
         if kind != "study" and (settings := ", ".join(_flat(options))):
-            rows.append((f"{kind}: {each.name}" if kind not in each.name else each.name, settings))
+            name = f"{kind}: {each.name}" if kind not in each.name else each.name
+            rows.append((name, settings))
     yield pd.DataFrame(rows, columns=["step", "settings"])
 
 

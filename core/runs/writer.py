@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import pandas as pd
 
@@ -88,7 +89,7 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
     """A file is replaced in one move, so that a full disk leaves the old one whole."""
     file = Path(path).resolve()
-    partial = file.with_name(f"{file.name}.partial") if file.is_file() else file
+    partial = file.with_name(f".{uuid4().hex}.partial") if file.is_file() else file
     try:
         partial.write_bytes(content)
         if partial != file:

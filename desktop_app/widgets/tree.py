@@ -28,6 +28,7 @@ class ProjectTree(QTreeWidget):
         self.setRootIsDecorated(False)
         self.setItemsExpandable(False)
         self.setIndentation(12)
+        self.ensurePolished()  # or the first rows are measured without their padding
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.header().setStretchLastSection(False)
         self.header().setMinimumSectionSize(18)

@@ -158,3 +158,30 @@ def test_a_script_repeats_every_kind_of_step(surrolab):
         assert np.ravel(again[variable].predict(new)) == pytest.approx(
             np.ravel(sl.load_model("p.surrolab", name).predict(new)), abs=1e-3
         )
+
+
+def test_a_table_that_lacks_a_name_is_not_read_by_position():
+    sl.export(sl.Kriging().fit(X, Y["flow"]), "m.py")
+    predict = runpy.run_path("m.py")["predict"]
+    with pytest.raises(ValueError, match="no column named"):
+        predict(X.rename(columns={X.columns[0]: "other"}))
+    gaps = X.head(2).convert_dtypes()
+    gaps.iloc[0, 0] = gaps.iloc[1, 2] = pd.NA
+    assert np.isnan(predict(gaps)).all()
+
+
+def test_a_script_with_edits_gives_what_the_report_does(surrolab):
+    a, b = np.random.default_rng(0).uniform(1, 2, (2, 60))
+    runs = pd.DataFrame({"a": a, "b": b, "y": a + 3 * a / b + 5.0 * (np.arange(60) == 19)})
+    runs[:45].to_csv("runs.csv", index=False), runs[45:].to_csv("test.csv", index=False)
+    edits = ["--derive", "ratio = a / b", "--exclude", "1,2,3", "--inputs", "a,ratio"]
+    options = ["--outputs", "y", "--model", "kriging", "--robust", "--test", "test.csv"]
+    surrolab("fit", "runs.csv", *edits, *options, "--save", "p.surrolab")
+    surrolab("export", "p.surrolab", "--script", "-o", "study.py")
+    with pytest.warns(sl.Notice):
+        again = runpy.run_path("study.py")
+    assert again["suspects_1"]["row"].to_list() == [20]
+    assert again["validation_1"].scores["q2"].iloc[0] > 0.999
+    assert set(again["indices"]["input"]) == {"a", "ratio"}
+    surrolab("export", "p.surrolab", "-o", "m.c")
+    assert 'Give "ratio" as "a / b"' in Path("m.c").read_text()

@@ -91,3 +91,13 @@ def test_a_design_alone_and_bad_requests(surrolab):
         in surrolab("report", "p.surrolab", "-o", "p.surrolab", status=2).err
     )
     assert "Cannot write" in surrolab("report", "p.surrolab", "-o", "no/r.html", status=2).err
+
+
+def test_a_design_that_was_not_run_gets_no_credit(surrolab):
+    sl.write_space({"a": {"low": 0, "high": 1}}, "s.toml")
+    runs = sl.design("s.toml", 40, "random", seed=5).table
+    runs.assign(y=runs["a"] ** 2).to_csv("runs.csv", index=False)
+    surrolab("fit", "runs.csv", "--outputs", "y", "--model", "kriging", "--save", "p.surrolab")
+    surrolab("design", "s.toml", "--runs", 10, "--save", "p.surrolab")
+    surrolab("report", "p.surrolab", "-o", "r.html")
+    assert "design of 10 runs" not in Page("r.html").text

@@ -152,7 +152,9 @@ class Comparison:
         standings = self.scores[self.scores["standing"].isin(_MARKS)]
         counts = standings["model"].value_counts().reindex(self.labels, fill_value=0)
         shares = (
-            f"{label} on {count}" for label, count in counts.sort_values(ascending=False).items()
+            f"{label} on {count}"
+            for label, count in counts.sort_values(ascending=False).items()
+            if count
         )
         found = (
             f"Best, or as good as the best, of {len(scored)} outputs: {wording.listing(shares)}."
