@@ -1,5 +1,7 @@
 """The inputs at which a model best meets a goal, within limits."""
 
+from functools import partial
+
 import numpy as np
 
 from surrolab.core.analysis.doubt import Trust
@@ -8,6 +10,7 @@ from surrolab.core.analysis.failures import failure_chances
 from surrolab.core.analysis.limits import Goal, Limit, Limits
 from surrolab.core.arrays import Array
 from surrolab.core.handle import Handle
+from surrolab.core.model.fitting import for_each
 from surrolab.core.model.surrogate import Surrogate
 from surrolab.core.model.validation import Validation
 from surrolab.core.options import Options, option
@@ -37,10 +40,9 @@ def best(explorer: Explorer, options: GoalOptions, handle: Handle) -> tuple[Arra
     """From the best of a sample, moving one or two inputs at a time, ever less far."""
     aim, region = _Aim(explorer.surrogate, options), explorer.region
     handle.begin("Searching", _STARTS)
-    found = []
-    for start in region.sample[np.lexsort(aim.losses(region.sample)[::-1])[:_STARTS]]:
-        found.append(_descend(explorer, start, aim, handle))
-        handle.advance()
+    starts = region.sample[np.lexsort(aim.losses(region.sample)[::-1])[:_STARTS]]
+    descend = partial(_descend, explorer, aim=aim, handle=handle)
+    found = for_each(descend, list(starts), explorer.surrogate.runs, handle)
     losses = aim.losses(points := np.array(found))
     first = np.lexsort(losses[::-1])[0]
     return points[first], [
