@@ -106,7 +106,7 @@ def test_models_are_compared_as_in_python(fitted):
     expected = sl.compare(runs[INPUTS], runs[OUTPUTS], ["linear", "kriging"])
     scores = expected.scores.query("model == 'linear'")
     assert page.overview.data["linear_high"].to_list() == scores["q2_high"].to_list()
-    assert "kriging on 2 and linear on 0" in page.headline.text()
+    assert "2 outputs: kriging on 2." in page.headline.text()
 
     user.click_mark(page.overview, 0.5, 1)
     assert page.headline.text() == expected.verdicts["flow"]
