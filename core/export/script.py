@@ -80,21 +80,21 @@ class _Writer:
         yield from getattr(self, f"_{step.kind}")(self._names[id], step, options, **reads)
 
     def usual_analyses(self) -> Iterator[str]:
+        """Of the latest model, where it lacks them."""
         project = self._project
-        models = [id for id in self._names if project.steps[id].kind == "model"]
-        for id in sorted(models)[-1:]:
-            model, fit = self._names[id], project.steps[id]
-            done = {
-                e.kind for e in project.steps.values() if e.origin and e.reads.get("model") == id
-            }
-            if "validation" not in done:
-                yield from self._data(fit, only_if_other=True)
-                yield from self._validated("validation", id, ValidationStep())
-            if "sensitivity" not in done:
-                usual, study = SensitivityStep.usual(project.result(id)), fit.reads.get("study", 0)
-                yield from self._sensitivity(
-                    "indices", fit, usual, model, self._names.get(study, "")
-                )
+        if not project.is_fitted:
+            return
+        fit = project.model()
+        done = {
+            e.kind for e in project.steps.values() if e.origin and e.reads.get("model") == fit.id
+        }
+        if "validation" not in done:
+            yield from self._data(fit, only_if_other=True)
+            yield from self._validated("validation", fit.id, ValidationStep())
+        if "sensitivity" not in done:
+            usual = SensitivityStep.usual(project.result(fit.id))
+            study = self._names.get(fit.reads.get("study", 0), "")
+            yield from self._sensitivity("indices", fit, usual, self._names[fit.id], study)
 
     def _table(self, name: str, step: Step, _: Any) -> Iterator[str]:
         yield f"{name} = {_call('sl.load_table', 'PROJECT', repr(step.name))}"

@@ -109,6 +109,10 @@ class Project(Graph):
             with suppress(InputError):
                 self.reload()
 
+    @property
+    def is_fitted(self) -> bool:
+        return any(step.kind == "model" and step.origin for step in self.steps.values())
+
     def model(self, name: str | None = None) -> Step:
         """The newest fitted model, or the one of that name."""
         if name is not None and (step := self.named(name, ("model",))).origin:

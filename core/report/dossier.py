@@ -33,8 +33,7 @@ class Dossier:
 
     @classmethod
     def named(cls, project: Project, name: str | None) -> Self:
-        is_fitted = any(step.kind == "model" and step.origin for step in project.steps.values())
-        return cls.of(project, project.model(name).id if is_fitted or name else None)
+        return cls.of(project, project.model(name).id if project.is_fitted or name else None)
 
     @classmethod
     def of(cls, project: Project, model: int | None) -> Self:
